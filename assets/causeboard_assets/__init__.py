@@ -1,0 +1,1 @@
+"""Example tables and the logo, which travel in the wheel."""

@@ -1,0 +1,1 @@
+"""Methods that find the direct causes of one column."""

@@ -1,0 +1,1 @@
+"""Results as figures, graph files, reports and saved analyses."""

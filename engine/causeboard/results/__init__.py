@@ -1,0 +1,1 @@
+"""What a method found, read at any α."""

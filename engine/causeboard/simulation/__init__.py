@@ -1,0 +1,1 @@
+"""Structural equation models, and scores against their true graphs."""

@@ -1,0 +1,1 @@
+"""Numerical building blocks. They work on arrays and know nothing of files or results."""
