@@ -31,7 +31,7 @@ class Problem(Generic[S]):
 class Findings:
     """Evidence for every α.
 
-    For a graph, `evidence` has a row for each pair that knowledge allows, `source` before `target` in `order`:
+    For a graph, `evidence` has a row for each allowed pair, `source` before `target` in `order`:
 
     - `source`, `target`, `p_value`, `strength` (partial R²), `theta`, `ci_low`, `ci_high`
     - `direction`: "firm" or "open"; `reason`: a key of `results.wording.REASONS`
@@ -41,7 +41,7 @@ class Findings:
 
     For an outcome, it has a row for each other column:
 
-    - `variable`, and `p_value`, `strength`, `theta`, `ci_low`, `ci_high`, `reason`, `curved`, `required` as above
+    - `variable`, and as above `p_value`, `strength`, `theta`, its interval, `reason`, `curved`, `required`
     - `role`: what the column is if its link is significant; "none" where knowledge rules a link out
     - `via`: for a co-parent, the effect that it shares with the outcome; otherwise ""
     - `largest_effect`: the largest standardised effect inside the 95% interval
