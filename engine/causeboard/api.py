@@ -1,6 +1,6 @@
 """The two questions, from a frame to a result."""
 
-from numbers import Integral
+from dataclasses import replace
 from typing import Any, cast
 
 import pandas as pd
@@ -8,15 +8,17 @@ import pandas as pd
 from causeboard.errors import CauseboardError, listed, unknown
 from causeboard.knowledge import Knowledge
 from causeboard.methods import method_named, methods
-from causeboard.problem import Problem
+from causeboard.problem import Method
 from causeboard.progress import Progress, ProgressCallback
 from causeboard.question import Question
 from causeboard.results.causes import CausesResult
 from causeboard.results.graph import GraphResult
-from causeboard.results.result import Result
+from causeboard.results.result import Reading, Result
+from causeboard.settings import Settings
 from causeboard.tables.preparation import Preparation
 from causeboard.tables.prepare import prepare
 from causeboard.tables.table import Table
+from causeboard.workbench.stability import refit
 
 
 def find_causes(
@@ -34,14 +36,14 @@ def find_causes(
     **settings: Any,
 ) -> CausesResult:
     """What directly causes the column `outcome`? Other keywords are the method's settings."""
-    chosen = method_named("causes", method)
+    chosen = method_named("causes", str(method))
     question = Question(
         frame,
         chosen,
-        chosen.settings.from_values(settings),
-        str(outcome),
-        knowledge or Knowledge(),
-        preparation or Preparation(),
+        _settings(chosen, settings),
+        outcome,
+        Knowledge() if knowledge is None else knowledge,
+        Preparation() if preparation is None else preparation,
         group,
         environment,
         seed,
@@ -63,13 +65,13 @@ def find_graph(
     **settings: Any,
 ) -> GraphResult:
     """How do all the columns cause each other? Other keywords are the method's settings."""
-    chosen = method_named("graph", method)
+    chosen = method_named("graph", str(method))
     question = Question(
         frame,
         chosen,
-        chosen.settings.from_values(settings),
-        knowledge=knowledge or Knowledge(),
-        preparation=preparation or Preparation(),
+        _settings(chosen, settings),
+        knowledge=Knowledge() if knowledge is None else knowledge,
+        preparation=Preparation() if preparation is None else preparation,
         group=group,
         seed=seed,
         resamples=resamples,
@@ -79,7 +81,7 @@ def find_graph(
 
 def answer(question: Question, callback: ProgressCallback | None = None) -> Result:
     """Prepare the data and fit the method. Every front end goes through here."""
-    progress = Progress(callback)
+    progress = _progress(callback)
     progress(0, "Preparing the data")
     table = prepare(
         question.frame,
@@ -89,23 +91,43 @@ def answer(question: Question, callback: ProgressCallback | None = None) -> Resu
         environment=question.environment,
     )
     _refuse_unanswerable(question, table)
-    problem = Problem(
-        table,
-        question.knowledge.constraints(table.names),
-        question.settings,
-        question.seed,
-        progress,
-        -1 if question.outcome is None else table.index(question.outcome),
-    )
-    findings = question.method.fit(problem)
+    # A refit sees half the rows, so it counts as half a fit.
+    first_fit = 1 / (1 + question.resamples / 2)
+    findings = question.method.fit(question.problem(table, progress.part(0, first_fit)))
+    result = (GraphResult if question.outcome is None else CausesResult)(question, table, findings)
+    if question.resamples:
+        result = replace(result, refits=refit(result, progress.part(first_fit, 1)))
     progress(1, "Done")
-    return (GraphResult if question.outcome is None else CausesResult)(question, table, findings)
+    return result
+
+
+def with_stability(result: Result, resamples: int, callback: ProgressCallback | None = None) -> Result:
+    """The result that `resamples=` would have given, without fitting the whole table again."""
+    progress = _progress(callback)
+    asked = replace(result, question=replace(result.question, resamples=resamples), refits=None)
+    finished = replace(asked, refits=refit(asked, progress)) if resamples else asked
+    progress(1, "Done")
+    return finished
+
+
+def _progress(callback: ProgressCallback | None) -> Progress:
+    if callback is not None and not callable(callback):
+        raise CauseboardError(f"progress= must be a function of (share done, stage), not {callback!r}.")
+    return Progress(callback)
+
+
+def _settings(method: Method, values: dict[str, Any]) -> Settings:
+    for name in values.keys() & Reading.__annotations__.keys() - method.settings.declared().keys():
+        reader = "edges" if method.question == "graph" else "table"
+        raise CauseboardError(
+            f"'{name}' applies when a result is read, not when it is fitted. "
+            f"Use result.{reader}({name}={values[name]!r})."
+        )
+    return method.settings.from_values(values)
 
 
 def _refuse_unanswerable(question: Question, table: Table) -> None:
     method = question.method
-    if not isinstance(question.seed, Integral) or question.seed < 0:
-        raise CauseboardError(f"The seed must be a whole number from 0 up, not {question.seed!r}.")
     known = [*table.names, *map(str, question.frame.columns)]
     for name in question.knowledge.names:
         if name not in known:

@@ -1,6 +1,7 @@
 """What the analyst knows before seeing the data."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -46,6 +47,9 @@ class Knowledge:
         forbidden: Iterable[Sequence[str]] = (),
         required: Iterable[Sequence[str]] = (),
     ) -> None:
+        for name, given in (("tiers", tiers), ("forbidden", forbidden), ("required", required)):
+            if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+                raise CauseboardError(f"{name}= must be a list of lists of column names, not {given!r}.")
         object.__setattr__(self, "tiers", tuple(filter(None, (_names(tier, "A tier") for tier in tiers))))
         object.__setattr__(self, "forbidden", tuple(dict.fromkeys(map(_edge, forbidden))))
         object.__setattr__(self, "required", tuple(dict.fromkeys(map(_edge, required))))
@@ -59,6 +63,22 @@ class Knowledge:
         """Every column that is mentioned."""
         groups = (*self.tiers, *self.forbidden, *self.required)
         return list(dict.fromkeys(name for group in groups for name in group))
+
+    def forbidding(self, *edges: Edge) -> "Knowledge":
+        """This knowledge with `edges` ruled out, and no longer required."""
+        required = [edge for edge in self.required if edge not in map(_edge, edges)]
+        return Knowledge(self.tiers, [*self.forbidden, *edges], required)
+
+    def requiring(self, *edges: Edge) -> "Knowledge":
+        """This knowledge with `edges` ruled in: no longer forbidden, nor required the other way round."""
+        added = list(map(_edge, edges))
+        forbidden = [edge for edge in self.forbidden if edge not in added]
+        required = [edge for edge in self.required if edge[::-1] not in added]
+        return Knowledge(self.tiers, forbidden, [*required, *added])
+
+    def to_dict(self) -> dict[str, list[list[str]]]:
+        """The keywords that make this knowledge again, as JSON holds them."""
+        return {name: [list(group) for group in groups] for name, groups in vars(self).items()}
 
     def constraints(self, names: Sequence[str]) -> Constraints:
         """The matrices for the columns `names`. Statements about other columns only pass order along."""
@@ -78,8 +98,8 @@ class Knowledge:
         return Constraints(~forbidden & ~before.T, required, before).among(range(len(names)))
 
     def _refuse_contradictions(self) -> None:
-        tiered = [name for tier in self.tiers for name in tier]
-        if twice := sorted({name for name in tiered if tiered.count(name) > 1}):
+        tiered = Counter(name for tier in self.tiers for name in set(tier))
+        if twice := sorted(name for name, count in tiered.items() if count > 1):
             raise CauseboardError(f"A column can be in one tier only. Remove the repeat of {listed(twice)}.")
         for source, target in self.required:
             if (source, target) in self.forbidden:
@@ -106,6 +126,8 @@ def _names(group: Any, what: str) -> tuple[str, ...]:
 
 def _edge(pair: Any) -> Edge:
     names = _names(pair, "An edge")
+    if isinstance(pair, Set):
+        raise CauseboardError(f"An edge must be (cause, effect), and the set {pair!r} has no order.")
     if len(names) != 2 or names[0] == names[1]:
         raise CauseboardError(f"An edge must be two different columns, (cause, effect), not {pair!r}.")
     return names[0], names[1]

@@ -1,12 +1,24 @@
 """The answer to "what directly causes this column?"."""
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from causeboard.problem import Correction
-from causeboard.results.result import Result, significant
+from causeboard.results.result import ALPHA, GAP, NEGLIGIBLE_EFFECT, Result, tidy
+from causeboard.results.summary import causes_summary, no_invariant_subset
 
-NEGLIGIBLE_EFFECT = 0.1
-"""A standardised effect below this counts as no effect."""
+_COLUMNS = [
+    "variable",
+    "role",
+    "undecided",
+    "strength",
+    "theta",
+    "ci_low",
+    "ci_high",
+    "p_value",
+    "p_adjusted",
+]
 
 
 class CausesResult(Result):
@@ -14,24 +26,55 @@ class CausesResult(Result):
     def outcome(self) -> str:
         return str(self.question.outcome)
 
-    def table(self, alpha: float = 0.05, correction: Correction | None = None) -> pd.DataFrame:
+    def table(
+        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
+    ) -> pd.DataFrame:
         """One row for each candidate column, the strongest evidence first."""
-        table = self._adjusted(correction, len(self.findings.evidence))
-        table["role"] = table["role"].where(significant(table, alpha), "none")
-        table["undecided"] = (table["role"] == "none") & (table["largest_effect"] > NEGLIGIBLE_EFFECT)
-        return table.sort_values(["p_value", "strength"], ascending=[True, False], ignore_index=True)
+        table = self._with_stability(self._evidence(correction, gap), alpha, correction, gap)
+        possible = table["role"] != "none"
+        linked = possible & self._shown(table, alpha)
+        table = table.assign(
+            role=table["role"].where(linked, "none"),
+            undecided=possible & ~linked & (table["largest_effect"] > NEGLIGIBLE_EFFECT),
+            reason=table["reason"].where(linked | ~possible, ""),
+            via=table["via"].where(linked, ""),
+        )
+        ranked = table.sort_values(["p_adjusted", "p_value", "strength"], ascending=[True, True, False])
+        return tidy(ranked, _COLUMNS).reset_index(drop=True)
 
-    def parents(self, alpha: float = 0.05, correction: Correction | None = None) -> list[str]:
+    def parents(
+        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
+    ) -> list[str]:
         """The columns whose role is "cause"."""
-        table = self.table(alpha, correction)
+        table = self.table(alpha, correction, gap)
         return list(table.loc[table["role"] == "cause", "variable"])
 
-    def links(self, correction: Correction | None = None) -> pd.DataFrame:
-        table = self._adjusted(correction, len(self.findings.evidence))
+    def summary(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> str:
+        table = self.table(alpha, correction, gap)
+        if alpha >= self.shown_below:
+            return no_invariant_subset(self.outcome)
+        return causes_summary(table, self.outcome, self.question.method.needs_environment)
+
+    def links(self, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
+        table = self._evidence(correction, gap)
         table = table[table["role"] != "none"]
-        is_effect, is_coparent = table["role"] == "effect", table["role"] == "co-parent"
-        return table.assign(
-            source=table["variable"].mask(is_effect, self.outcome),
-            target=table["variable"].where(is_effect, table["via"].where(is_coparent, self.outcome)),
-            direction=table["reason"].isin(["undecided", "confounded"]).map({True: "open", False: "firm"}),
-        )
+        role, variable = table["role"].to_numpy(), table["variable"].to_numpy()
+        is_open = (role == "open") | table["reason"].isin(["undecided", "confounded"]).to_numpy()
+        ends = {
+            "source": np.where(role == "effect", self.outcome, variable),
+            "target": np.select(
+                [role == "effect", role == "co-parent"], [variable, table["via"].to_numpy()], self.outcome
+            ),
+            "direction": np.where(is_open, "open", "firm"),
+        }
+        return table.drop(columns=["variable", "via", "largest_effect"]).assign(**ends)
+
+    def _family_size(self) -> int:
+        return len(self.findings.evidence)
+
+    def _p_adjusted(self, correction: str) -> NDArray[np.float64]:
+        """A co-parent needs two links, its own and the shared effect's, so it takes the larger p-value."""
+        own, evidence = super()._p_adjusted(correction), self.findings.evidence
+        shared = pd.Series(np.where(evidence["required"], 0.0, own), index=evidence["variable"].to_numpy())
+        of_effect = shared.reindex(evidence["via"]).fillna(1).to_numpy()
+        return np.where(evidence["role"] == "co-parent", np.maximum(own, of_effect), own)

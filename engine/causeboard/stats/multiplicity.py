@@ -14,7 +14,12 @@ def adjust(p_values: NDArray[np.float64], correction: str, family: int) -> NDArr
         raise unknown("correction", correction, CORRECTIONS)
     if correction == "none" or not len(p_values):
         return p_values
-    from statsmodels.stats.multitest import multipletests
+    if correction == "holm":
+        # statsmodels' Holm runs a full garbage collection, which takes 0.3 s once torch is loaded.
+        ascending = np.argsort(p_values)
+        adjusted = np.empty(len(p_values))
+        adjusted[ascending] = np.maximum.accumulate(p_values[ascending] * (family - np.arange(len(p_values))))
+        return np.minimum(adjusted, 1)
+    from statsmodels.stats.multitest import fdrcorrection
 
-    padded = np.concatenate([p_values, np.ones(family - len(p_values))])
-    return multipletests(padded, method={"holm": "holm", "bh": "fdr_bh"}[correction])[1][: len(p_values)]
+    return fdrcorrection(np.concatenate([p_values, np.ones(family - len(p_values))]))[1][: len(p_values)]
