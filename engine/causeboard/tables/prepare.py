@@ -2,31 +2,86 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from causeboard.errors import CauseboardError, listed
+from causeboard.tables.draft import Draft
+from causeboard.tables.kinds import number_label
+from causeboard.tables.limits import FEWEST_ROWS
 from causeboard.tables.preparation import Preparation
+from causeboard.tables.retyping import counted
+from causeboard.tables.survey import Survey, survey
 from causeboard.tables.table import Column, Table
 
 
 def prepare(
     frame: pd.DataFrame,
-    preparation: Preparation,
+    preparation: Preparation | None = None,
     *,
     outcome: str | None = None,
     group: str | None = None,
     environment: str | None = None,
 ) -> Table:
-    columns, values = [], []
-    for name, cells in frame.items():
-        if name in (group, environment, *preparation.exclude):
-            continue
-        codes, levels = pd.factorize(cells, sort=True)
-        numeric = pd.api.types.is_numeric_dtype(cells)
-        values.append(cells.to_numpy(float) if numeric else np.where(codes < 0, np.nan, codes))
-        if numeric and len(levels) > 2:
-            columns.append(Column(str(name)))
-        else:
-            columns.append(
-                Column(str(name), "binary" if len(levels) == 2 else "category", tuple(map(str, levels)))
-            )
-    groups, environments = (None if by is None else pd.factorize(frame[by])[0] for by in (group, environment))
-    return Table(tuple(columns), np.array(values).T, groups, environments)
+    """The usable columns as numbers, in the frame's order, with a note on everything that was done."""
+    found = survey(frame, preparation or Preparation(), outcome, group, environment)
+    if problem := obstacle(found, outcome, environment):
+        raise CauseboardError(problem)
+    return Table(
+        tuple(map(_column, found.used)),
+        np.array([draft.values for draft in found.used]).T,
+        None if found.group is None else _codes(found.drafts[found.group]),
+        None if environment is None else _codes(found.drafts[environment]),
+        (*found.notes, *gap_notes(found)),
+        found.group,
+    )
+
+
+def obstacle(found: Survey, outcome: str | None, environment: str | None) -> str:
+    """Why no method can run on this table. Blank if one can."""
+    rows = max((draft.filled for draft in found.used), default=found.rows)
+    if rows < FEWEST_ROWS:
+        filters = " ".join(note for note in found.notes if note.startswith("Kept "))
+        return f"The table has {counted(rows, 'row')} of data, and at least {FEWEST_ROWS} are needed. {filters}".strip()
+    if outcome is not None and (why := found.drafts[outcome].why):
+        return f"'{outcome}' cannot be the outcome, because {why}. Choose another column, or change how it is prepared."
+    for role, name in (("group", found.group), ("environment", environment)):
+        if name is not None and not found.drafts[name].low < found.drafts[name].high:
+            return f"'{name}' cannot name the {role}s, because it has fewer than two values. Choose another column."
+    if len(found.used) < 2:
+        aside = [
+            f"'{draft.name}' is set aside because {draft.why}."
+            for draft in found.drafts.values()
+            if draft.why
+        ]
+        has = f"only {listed(draft.name for draft in found.used)}" if found.used else "none"
+        hint = aside[:4] or ["If the file has more, name its separator."]
+        return " ".join([f"At least two usable columns are needed, and the table has {has}.", *hint])
+    return ""
+
+
+def gap_notes(found: Survey) -> list[str]:
+    gappy = sorted((draft for draft in found.used if draft.gaps), key=lambda draft: (-draft.gaps, draft.name))
+    if not gappy:
+        return []
+    cells = sum(draft.gaps for draft in gappy)
+    most = ", ".join(f"{draft.gaps:,} in '{draft.name}'" for draft in gappy[:5])
+    others = f" and the rest in {counted(len(gappy) - 5, 'other column')}" if len(gappy) > 5 else ""
+    return [
+        f"The table has {counted(cells, 'gap')} in {found.rows * len(found.used):,} cells: {most}{others}. "
+        "No row is dropped for a gap: each test uses the rows that are complete in the columns that it needs."
+    ]
+
+
+def _column(draft: Draft) -> Column:
+    if draft.kind == "category":
+        return Column(draft.name, "category", draft.levels)
+    if draft.kind == "binary":
+        return Column(
+            draft.name, "binary", draft.levels or (number_label(draft.low), number_label(draft.high))
+        )
+    return Column(draft.name)
+
+
+def _codes(draft: Draft) -> NDArray[np.intp]:
+    """0, 1, … by value. A row with a gap is a group of its own."""
+    return np.unique(draft.values, return_inverse=True, equal_nan=False)[1]

@@ -35,6 +35,8 @@ class Table:
     """For each row, the code of the experiment that it comes from."""
     notes: tuple[str, ...] = ()
     """Sentences on what was done to the data."""
+    group: str | None = None
+    """The column that `groups` comes from, whether the user named it or it was recognised."""
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
