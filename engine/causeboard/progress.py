@@ -25,5 +25,9 @@ class Progress:
         """The stretch between two shares of this one, for a step that counts from 0 to 1 itself."""
         return Progress(self.callback, self._overall(start), self._overall(end))
 
+    def at(self, done: float) -> "Progress":
+        """A stretch of no length, for a step that can be cancelled but cannot tell how far it is."""
+        return self.part(done, done)
+
     def _overall(self, done: float) -> float:
         return self.start + (self.end - self.start) * min(done, 1.0)

@@ -1,0 +1,89 @@
+"""Picking, from many columns, the few that a regression cannot do without."""
+
+import warnings
+from functools import cached_property
+
+import numpy as np
+
+from causeboard.graphs.sample import SEARCH_ROWS, canonical_sample
+from causeboard.graphs.score import Scores, members
+from causeboard.progress import Progress
+from causeboard.stats.arrays import Floats, Projection
+from causeboard.stats.columns import Columns
+from causeboard.stats.regression import Controls
+
+_SHORTLIST = 40
+_ROUNDS = 3
+
+
+def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress) -> list[int]:
+    """The candidates that KIKO+'s score would choose as the target's parents, curves and interactions included."""
+    drivers: list[int] = []
+    for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
+        considered = [target, *_shortlist(columns, target, candidates, drivers)]
+        rng = np.random.default_rng(seed)
+        table = columns.table.select(considered).take(np.arange(columns.table.rows)[columns.complete([target])])
+        sample, places = canonical_sample(table, SEARCH_ROWS, rng)
+        own = places.index(0)
+        responses = Scores(sample, rng, progress).responses(own)
+        chosen = {place for each in responses for place in members(each.select(~(1 << own), 0).parents)}
+        drivers = sorted(considered[places[place]] for place in chosen)
+    return drivers
+
+
+def _shortlist(columns: Columns, target: int, candidates: list[int], drivers: list[int]) -> list[int]:
+    """The drivers so far, and the columns whose first few functions best match what those leave unexplained."""
+    if len(candidates) <= _SHORTLIST:
+        return candidates
+    rows = columns.complete([target, *drivers])
+    controls = Controls(columns, target, drivers, rows, generous=False)
+    left = Projection(controls.values).residuals(controls.response)
+    left /= np.sqrt(np.square(left).sum(axis=1, keepdims=True)) + 1e-300
+
+    def promise(column: int) -> float:
+        functions = columns.basis(column)(columns.table.values[rows, column], None if columns.is_category(column) else 4)
+        return float((np.square(functions @ left.T).mean(axis=1) - 2).cumsum().max(initial=-2))
+
+    others = sorted(set(candidates) - set(drivers), key=promise, reverse=True)
+    return drivers + others[: _SHORTLIST - len(drivers)]
+
+
+class Lasso:
+    """Which columns predict another, by the lasso at the penalty that noise alone would not overcome."""
+
+    def __init__(self, columns: Columns, candidates: list[int], multiple: float) -> None:
+        self.columns, self.multiple = columns, multiple
+        blocks = [columns.straight(column) for column in candidates]
+        self.owners = np.repeat(candidates, [len(block) for block in blocks])
+        self.features = np.concatenate(blocks)
+
+    @cached_property
+    def gram(self) -> Floats:
+        return self.features @ self.features.T
+
+    def predictors(self, column: int) -> list[int]:
+        from sklearn.linear_model import lasso_path
+
+        rows = self.features.shape[1]
+        own = self.owners == column
+        targets = self.columns.straight(column)
+        crosses = self.gram[own] if own.any() else targets @ self.features.T
+        chosen: set[int] = set()
+        for target, cross in zip(targets, crosses, strict=True):
+            # A candidate needs only its nearest neighbours. The outcome's causes may hide each other.
+            near = np.argsort(-np.abs(cross) * ~own)[: min(_SHORTLIST, (~own).sum()) if own.any() else None]
+            gram, noise, weights = self.gram[np.ix_(near, near)], 1.0, np.zeros(len(near))
+            for _ in range(_ROUNDS):
+                penalty = self.multiple * noise * np.sqrt(2 * np.log(2 * len(self.owners)) / rows)
+                if np.abs(cross[near]).max(initial=0) <= penalty * rows:
+                    break
+                with warnings.catch_warnings(action="ignore"):
+                    path = lasso_path(
+                        self.features[near].T, target, alphas=[penalty], precompute=gram, Xy=cross[near], check_input=False
+                    )
+                weights = path[1][:, 0]
+                left = Projection(self.features[near[weights != 0]]).residuals(target)
+                noise = max(np.sqrt(left @ left / max(rows - np.count_nonzero(weights), 1)), 0.05)
+            strongest = np.argsort(-np.abs(weights))[: min(np.count_nonzero(weights), rows // 10)]
+            chosen.update(self.owners[near[strongest]].tolist())
+        return sorted(chosen)

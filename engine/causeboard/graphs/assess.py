@@ -1,0 +1,75 @@
+"""From an order to evidence: a p-value for every pair, and how sure each direction is."""
+
+from collections.abc import Sequence
+from math import comb
+from typing import Any
+
+import pandas as pd
+
+from causeboard.graphs.conflicts import conflict_notes
+from causeboard.graphs.direction import FIRM, Orientation
+from causeboard.graphs.sample import SEARCH_ROWS
+from causeboard.graphs.score import members
+from causeboard.graphs.search import OrderSearch
+from causeboard.problem import Findings, Problem
+from causeboard.progress import Progress
+from causeboard.stats.columns import Columns
+from causeboard.stats.link import link_tests
+from causeboard.stats.orthogonal import Link
+from causeboard.stats.rows import SERIES_NOTE
+
+PARENT_LEVEL = 0.01
+"""A chosen parent takes part in settling directions when its p-value is below this, whatever α is read later."""
+OTHER_LEVEL = 0.05
+"""Any other link does when it is below this over the number of pairs."""
+
+_COLUMNS = ["source", "target", "direction", *Link._fields, "reason", "required", "parent"]
+
+
+def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
+    """The evidence for an order that another method found."""
+    search = OrderSearch(problem.table, problem.constraints, SEARCH_ROWS, problem.seed, problem.progress.at(0))
+    return assess(search, [search.places.index(column) for column in order], problem.progress)
+
+
+def assess(search: OrderSearch, order: list[int], progress: Progress) -> Findings:
+    """Test each column against every earlier one, given its chosen parents. `order` is in the search's numbering."""
+    columns = Columns(search.table)
+    names = [search.table.names[place] for place in search.places]
+    parents = search.parents(order)
+    links: dict[tuple[int, int], Link] = {}
+    for position, target in enumerate(order):
+        progress(0.9 * position / len(order), "Testing links")
+        earlier = [source for source in order[:position] if search.constraints.allowed[source, target]]
+        links |= _tests(columns, search.places, earlier, target, parents[target], progress.at(0.9 * position / len(order)))
+
+    kept = list(search.required)
+    for (source, target), link in links.items():
+        level = PARENT_LEVEL if parents[target] >> source & 1 else OTHER_LEVEL / comb(len(order), 2)
+        kept[target] |= (link.p_value < level) << source
+    search.scores.progress = progress.at(0.9)
+    reasons = Orientation(search.scores, order, kept, search.constraints.allowed).reasons()
+
+    rows = []
+    for (source, target), link in links.items():
+        reason = reasons.get((source, target), "undecided" if search.constraints.allowed[target, source] else "knowledge")
+        direction = "firm" if reason in FIRM else "open"
+        flags = (bool(masks[target] >> source & 1) for masks in (search.required, parents))
+        rows.append((names[source], names[target], direction, *link, reason, *flags))
+    evidence = pd.DataFrame(rows, columns=_COLUMNS).astype({"p_value": float, "required": bool, "parent": bool})
+    notes = [*search.notes, *[SERIES_NOTE] * columns.series, *conflict_notes(search, order, evidence)]
+    return Findings(evidence, tuple(names[column] for column in order), notes=tuple(notes))
+
+
+def _tests(
+    columns: Columns, places: list[int], sources: list[int], target: int, parents: int, progress: Progress
+) -> dict[tuple[int, int], Link]:
+    """A parent is tested given the other parents, and every other source given all of them."""
+    chosen = list(members(parents))
+    batches = [([source], [other for other in chosen if other != source]) for source in chosen]
+    batches.append(([source for source in sources if source not in chosen], chosen))
+    links = {}
+    for batch, given in batches:
+        found = link_tests(columns, [places[c] for c in batch], places[target], [places[c] for c in given], progress)
+        links |= {(source, target): link for source, link in zip(batch, found, strict=True)}
+    return links

@@ -1,0 +1,44 @@
+"""Where the data disagree with what the analyst stated. The statement still wins; the result says so."""
+
+import numpy as np
+import pandas as pd
+
+from causeboard.graphs.direction import FIRM, Orientation
+from causeboard.graphs.search import OrderSearch
+
+_UNSUPPORTED = 0.05
+_MOST_NAMED = 6
+
+
+def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame) -> list[str]:
+    """Climb on from the final order with the knowledge lifted, and see which statements the data then break."""
+    allowed = search.constraints.allowed
+    if allowed.sum() == len(order) * (len(order) - 1):
+        return []
+    names = [search.table.names[place] for place in search.places]
+    free = search.without_knowledge()
+    free_order = free.climb(list(order))
+    reasons = Orientation(free.scores, free_order, free.parents(free_order), np.ones_like(allowed)).reasons()
+    present = set(zip(evidence["source"], evidence["target"], strict=True))
+    against, absent, imposed = [], [], []
+    for (source, target), reason in reasons.items():
+        edge = names[source], names[target]
+        if reason in FIRM and not allowed[source, target]:
+            against.append(edge)
+        elif edge not in present and edge[::-1] not in present:
+            absent.append(edge)
+        elif reason not in FIRM and allowed[source, target] != allowed[target, source]:
+            imposed.append(edge if allowed[source, target] else edge[::-1])
+    idle = evidence[evidence["required"] & (evidence["p_value"] > _UNSUPPORTED)]
+    sentences = (
+        ("Conflict with what you stated: the data point to {}, which you ruled out.", against, "→"),
+        ("Conflict with what you stated: the data link {}, which you ruled out.", absent, "–"),
+        ("Conflict with what you stated: the data show no sign of {}, which you required.", list(zip(idle["source"], idle["target"], strict=True)), "→"),
+        ("The data alone would also allow the reverse of {}; what you stated rules that out.", imposed, "→"),
+    )
+    return [sentence.format(_named(edges, mark)) for sentence, edges, mark in sentences if edges]
+
+
+def _named(edges: list[tuple[str, str]], mark: str) -> str:
+    named = ", ".join(f"'{source}' {mark} '{target}'" for source, target in edges[:_MOST_NAMED])
+    return named + (f" and {len(edges) - _MOST_NAMED} more" if len(edges) > _MOST_NAMED else "")

@@ -1,0 +1,82 @@
+"""What all the fits on one table share."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from causeboard.stats.arrays import Floats, Ints
+from causeboard.stats.basis import Basis
+from causeboard.stats.rows import Filter, is_series
+from causeboard.tables.table import Table
+
+Rows = Ints | slice
+
+_CACHED_CELLS = 30_000_000
+
+
+class Columns:
+    """A table with each column's basis, its gaps, and how its rows depend on each other."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._bases: dict[int, Basis] = {}
+        self._blocks: dict[int, Floats] = {}
+        self._varies: dict[int, bool] = {}
+
+    @cached_property
+    def series(self) -> bool:
+        return is_series(self.table)
+
+    @cached_property
+    def gappy(self) -> list[bool]:
+        return np.isnan(self.table.values.sum(axis=0)).tolist()
+
+    def is_category(self, column: int) -> bool:
+        return self.table.columns[column].kind == "category"
+
+    def basis(self, column: int) -> Basis:
+        if column not in self._bases:
+            self._bases[column] = Basis(self.table.columns[column], self.table.values[:, column])
+        return self._bases[column]
+
+    def block(self, column: int) -> Floats:
+        """All of a column's basis functions on every row. The latest are kept, within a memory budget."""
+        block = self._blocks.pop(column, None)
+        if block is None:
+            block = self.basis(column)(self.table.values[:, column])
+        while self._blocks and (len(self._blocks) + 1) * self.table.rows * 12 > _CACHED_CELLS:
+            del self._blocks[next(iter(self._blocks))]
+        self._blocks[column] = block
+        return block
+
+    def straight(self, column: int) -> Floats:
+        """A column as it enters a linear model: standardised, or a category's contrasts."""
+        return self.basis(column)(self.table.values[:, column], None if self.is_category(column) else 1)
+
+    def unit(self, column: int) -> float:
+        """One standard deviation in the user's units. A category has none."""
+        return np.nan if self.is_category(column) else self.basis(column).deviation
+
+    def complete(self, columns: Sequence[int]) -> Rows:
+        """The rows that have a value in each of `columns`."""
+        gappy = [column for column in columns if self.gappy[column]]
+        return np.flatnonzero(~np.isnan(self.table.values[:, gappy]).any(axis=1)) if gappy else slice(None)
+
+    def count(self, rows: Rows) -> int:
+        return self.table.rows if isinstance(rows, slice) else len(rows)
+
+    def groups(self, rows: Rows) -> Ints | None:
+        if self.table.groups is None:
+            return None
+        return np.unique(self.table.groups[rows], return_inverse=True)[1]
+
+    def vary_in_groups(self, *columns: int) -> bool:
+        """Whether each column changes inside groups, so that a group can serve as its own control."""
+        if self.table.groups is None:
+            return False
+        for column in set(columns) - set(self._varies):
+            rows = self.complete([column])
+            within = Filter(self.groups(rows))(self.straight(column)[:, rows]) if self.count(rows) else np.zeros(1)
+            self._varies[column] = bool(np.square(within).sum() > 1e-6 * self.count(rows))
+        return all(self._varies[column] for column in columns)
