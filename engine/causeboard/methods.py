@@ -7,8 +7,8 @@ from causeboard.errors import unknown
 from causeboard.problem import Method
 
 _MODULES = {
-    "causes": ("oss",),
-    "graph": ("kiko_plus",),
+    "causes": ("oss", "icp"),
+    "graph": ("kiko_plus", "published.kiko", "published.anm"),
 }
 _PACKAGES = {"causes": "causeboard.causes", "graph": "causeboard.graphs"}
 

@@ -59,8 +59,8 @@ y = 4*sqrt(abs(w)) + uniform(-1, 1)
 z = 2*sin(x) + 2*sin(y) + uniform(-1, 1)
 """
 
-# X4 shares no ancestor with the other causes, as it must for ICP to accept it alone in experiment 3.
-_TEN = {1: (), 2: (), 3: (1,), 4: (2,), 5: (1, 3), 6: (4, 5), 7: (3,), 8: (7,), 9: (6, 8)}
+# X4 is on a branch of its own. Otherwise ICP could not accept it alone, as it does in experiment 3.
+_TEN = {1: (), 2: (), 3: (1,), 4: (2,), 5: (1, 3), 6: (2, 4), 7: (3,), 8: (7,), 9: (5, 8)}
 _TEN_CAUSES = (1, 4, 5, 8)
 _STRAIGHT, _CURVED = "0.5*X{}", "0.5*tanh(15*X{})"
 
@@ -119,19 +119,19 @@ PRESETS = {
         "Ten variables, experiment 1",
         f"OSS paper, Table 1: linear links, and an intervention on each cause of Y. {_BUILT}",
         _section_4_2(_TEN, _TEN_CAUSES, _STRAIGHT, _TEN_CAUSES),
-        10_000,
+        100_000,
     ),
     "ten-2": Preset(
         "Ten variables, experiment 2",
         f"OSS paper, Table 1: tanh links, and an intervention on each cause of Y. {_BUILT}",
         _section_4_2(_TEN, _TEN_CAUSES, _CURVED, _TEN_CAUSES),
-        10_000,
+        100_000,
     ),
     "ten-3": Preset(
         "Ten variables, experiment 3",
         f"OSS paper, Table 1: tanh links, and an intervention on X4 alone. {_BUILT}",
         _section_4_2(_TEN, _TEN_CAUSES, _CURVED, (4,)),
-        10_000,
+        100_000,
     ),
     "random-20": Preset("20 random variables", _RANDOM, partial(oss_random_graph, 20), 10_000),
     "random-30": Preset("30 random variables", _RANDOM, partial(oss_random_graph, 30), 10_000),

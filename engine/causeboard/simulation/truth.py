@@ -8,6 +8,8 @@ import pandas as pd
 
 from causeboard.errors import CauseboardError, listed, unknown
 from causeboard.knowledge import Edge
+from causeboard.tables.read import read_table
+from causeboard.tables.sources import Source
 
 _HEADERS = (("cause", "effect"), ("source", "target"), ("from", "to"), ("parent", "child"))
 
@@ -57,6 +59,11 @@ class Truth:
             if not all(map(pd.isna, cells)):
                 slopes[_edge(cells, names, row + 1)] = float(theta)
         return cls(names, tuple(slopes), {edge: theta for edge, theta in slopes.items() if isfinite(theta)})
+
+
+def read_truth(source: Source, names: Sequence[str]) -> Truth:
+    """The truth for data with the columns `names`, from any file that `read_table` reads."""
+    return Truth.from_frame(read_table(source, header=1), names)
 
 
 def _edge(cells: Sequence[object], names: Sequence[str], row: int) -> Edge:

@@ -1,0 +1,1 @@
+"""The graph methods of Assaad et al., as published: four variants of KIKO, and ANM-pHSIC."""
