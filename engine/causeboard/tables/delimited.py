@@ -62,11 +62,13 @@ def _fitted(names: list[str] | None, rows: list[list[str]], line: int) -> tuple[
     width = usual_width(rows)
     if names is None:
         return None, width
+    if not width:
+        raise CauseboardError("The file has no rows of data under its header.")
     if len(names) == width + 1 and names[0] == "#":
         names = names[1:]
     elif re.match("# (?!of )", names[0]):
         names = [names[0][2:], *names[1:]]
-    while len(names) > width and not names[-1].strip():
+    while len(names) > max(width, 1) and not names[-1].strip():
         names = names[:-1]
     even = [row for row in rows if len(row) == width and filled(row)]
     if len(names) >= width or any(
@@ -122,6 +124,8 @@ class _Body:
         separator = self.dialect.separator
         cells = memoryview(self.text)[self.start : self.end]
         quoted = self.text.find(b'"', self.start, self.end) >= 0
+        if separator == "  ":
+            return None
         if quoted and (
             separator == " " or re.search(f'(?m)(?:^|{re.escape(separator)}) +"'.encode(), cells[:100_000])
         ):

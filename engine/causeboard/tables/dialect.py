@@ -10,7 +10,7 @@ from itertools import islice
 from causeboard.errors import CauseboardError, listed
 from causeboard.tables.outline import Row, filled, numeric_columns
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " "}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " ", "wide-spaces": "  "}
 """Where two fit equally, the earlier wins: decimal commas split a semicolon file as evenly as its semicolons."""
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
@@ -23,7 +23,7 @@ class Dialect:
     @classmethod
     def named(cls, separator: str) -> "Dialect":
         character = {**SEPARATORS, "\\t": "\t", "space": " "}.get(str(separator).lower(), str(separator))
-        if len(character) != 1 or not character.isascii() or character in '"\r\n\0':
+        if len(character.replace("  ", " ")) != 1 or not character.isascii() or character in '"\r\n\0':
             raise CauseboardError(
                 f"The separator must be one character or one of {listed(SEPARATORS)}, not {separator!r}."
             )
@@ -35,6 +35,9 @@ class Dialect:
 
     def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each row with the number of its first line, counted from 0."""
+        if self.separator == "  ":
+            yield from enumerate(re.split(r"\s{2,}", line.strip()) for line in lines)
+            return
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip() for line in lines)
         elif strict:
@@ -52,6 +55,8 @@ def guess_dialect(lines: list[str]) -> Dialect:
     """The separator that splits most lines into the same number of fields, and best uncovers numbers."""
     text = "".join(lines)
     fits = {Dialect(each): _fit(Dialect(each), lines) for each in SEPARATORS.values() if each in text}
+    if fits.get(Dialect("  "), 0) > fits.get(Dialect(" "), 0):
+        del fits[Dialect(" ")]  # Cells such as New York have a space of their own.
     best = max(fits.values(), default=0)
     if best < 0.45:
         return Dialect("\t")

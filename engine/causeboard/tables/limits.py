@@ -7,6 +7,8 @@ MOST_BYTES = 2 * 10**9
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000
 MOST_CELLS = 500_000_000
+MOST_SHEET_CELLS = 100_000_000
+"""Blank cells within the sheet's outermost cells count, as they too take memory."""
 MOST_LEVELS = 100
 FEWEST_ROWS = 10
 

@@ -92,6 +92,8 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str) -> Numbers:
     numbers = Numbers(np.full(len(cells), np.nan))
     numbers.values[simple] = _pointed(cells.filter(simple), decimal).cast(pa.float64()).to_numpy()
     rows, odd = np.flatnonzero(~simple), cells.filter(~simple)
+    if pc.any(pc.match_substring_regex(odd, "[０-９]")).as_py():
+        odd = pc.utf8_normalize(odd, "NFKC")
     gaps = pc.is_in(pc.utf8_lower(odd), pa.array(_GAPS, odd.type)).to_numpy()
     styled = pc.match_substring_regex(odd, _NUMBER[decimal].pattern).to_numpy()
     numbers.strays = rows[~gaps & ~styled]

@@ -62,7 +62,9 @@ def _find_header(rows: Sequence[Row]) -> tuple[int, bool]:
     full = [
         at
         for at in written
-        if sizes[at] > usual / 2 or (sizes[at] == 1 and not rows[at][0].strip() and len(rows[at]) == 2)
+        if sizes[at] > usual / 2
+        or is_number(rows[at][0])
+        or (sizes[at] == 1 and not rows[at][0].strip() and len(rows[at]) == 2)
     ]
     leading = _before_the_data(full, rows, numeric)
     best = max(leading, key=lambda at: (labels_in(rows[at], numeric), sizes[at], not is_comment(rows[at])))
@@ -81,7 +83,7 @@ def _find_header(rows: Sequence[Row]) -> tuple[int, bool]:
                     for at in leading
                     if len(rows[at]) == len(rows[later[-1]])
                     and not is_note(rows[at], len(rows[at]))
-                    and sum(map(is_number, rows[at])) > 1
+                    and any(map(is_number, rows[at]))
                 ),
             ]
         )

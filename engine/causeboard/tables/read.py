@@ -110,7 +110,7 @@ def _parse(
     if re.match(_MARKUP, data):
         raise CauseboardError("The file is a web page or a document, not a table. Export the table as CSV.")
     text, origin.options["encoding"] = as_utf8(data, encoding)
-    if not re.search(rb"\S", text):
+    if not re.search(rb"[^\s,;|]", text):
         raise CauseboardError("The file is empty.")
     if separator is None and re.match(_JSON, text):
         origin.format = "JSON"

@@ -170,12 +170,13 @@ def _holds(column: Draft, sources: tuple[Draft, ...]) -> bool:
     residuals = weights @ values
     if residuals.std() < _EXACTLY:
         return True
-    steps = np.abs(weights) * [_step(draft) for draft in drafts] / scales
-    # Rounding to a step s adds an error of at most s/2, with variance s²/12.
-    return (
-        residuals.var() < min(_NEARLY, 1.5 * (steps**2).sum() / 12)
-        and np.abs(residuals).max() < 0.75 * steps.sum()
-    )
+    steps = np.abs(weights) * [_step(draft) for draft in drafts] / scales + 1e-30
+    # Rounding to a step s adds an error of at most s/2, with variance s²/12. A column may also be exact
+    # on its grid, as a dial's setting is, so the residual must be what rounding the finer columns gives.
+    steps.sort()
+    ratios = residuals.var() / (np.cumsum(steps**2) / 12)
+    fits = (ratios > 1 / 3) & (ratios < 1.6) & (np.abs(residuals).max() < 0.75 * np.cumsum(steps))
+    return residuals.var() < _NEARLY and bool(fits.any())
 
 
 def _step(draft: Draft) -> float:

@@ -70,9 +70,7 @@ def drop_rows_of_words(grid: Grid, origin: Origin) -> None:
 
 
 def _holds_units(row: list[str], numeric: list[int]) -> bool:
-    return labels_in(row, numeric) >= max(2, len(numeric) / 3) and not any(
-        is_number(row[at]) for at in numeric
-    )
+    return len(numeric) > 1 and labels_in(row, numeric) > 0 and not any(is_number(row[at]) for at in numeric)
 
 
 def _is_footnote(row: list[str], numeric: list[int]) -> bool:

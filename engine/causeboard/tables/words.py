@@ -52,7 +52,8 @@ def read_words(cells: pd.Series) -> Words:
 
 
 def folded(word: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(word.split())).casefold()
+    """Without the differences of case, spacing, letter form and a closing full stop."""
+    return re.sub(r"(?<=\w\w)\.$", "", unicodedata.normalize("NFKC", " ".join(word.split())).casefold())
 
 
 def _keys(spellings: list[str]) -> list[str | None]:
