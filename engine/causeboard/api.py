@@ -15,6 +15,7 @@ from causeboard.results.causes import CausesResult
 from causeboard.results.graph import GraphResult
 from causeboard.results.result import Reading, Result
 from causeboard.settings import Settings
+from causeboard.tables.names import labelled
 from causeboard.tables.preparation import Preparation
 from causeboard.tables.prepare import prepare
 from causeboard.tables.table import Table
@@ -128,7 +129,7 @@ def _settings(method: Method, values: dict[str, Any]) -> Settings:
 
 def _refuse_unanswerable(question: Question, table: Table) -> None:
     method = question.method
-    known = [*table.names, *map(str, question.frame.columns)]
+    known = [*table.names, *labelled(question.frame).columns]
     for name in question.knowledge.names:
         if name not in known:
             raise unknown("column", name, known)

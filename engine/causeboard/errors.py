@@ -20,6 +20,11 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
+def counted(count: int, noun: str) -> str:
+    """`1 link`, `1,200 links`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> CauseboardError:
     """The error for a name that is not among `known`, with the nearest one where there is any."""
     folded = {choice.casefold(): choice for choice in known}

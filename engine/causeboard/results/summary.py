@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from causeboard.errors import listed
-from causeboard.results.wording import counted
+from causeboard.errors import counted, listed
 from causeboard.tables.table import Table
 
 _NAMES_SHOWN = 5

@@ -40,8 +40,3 @@ COLUMN_HELP = {
     "via": "The effect that a co-parent shares with the outcome.",
     "largest_effect": "The largest effect that the data allow, in standard deviations.",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 link`, `1,200 links`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
