@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from causeboard.errors import CauseboardError, listed, unknown
+from causeboard.errors import CauseboardError, counted, listed, unknown
 from causeboard.tables.draft import Draft
 from causeboard.tables.preparation import Filter, Preparation
-from causeboard.tables.retyping import counted
 
 
 def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
@@ -29,7 +28,11 @@ def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
 
 
 def passing(draft: Draft, rule: Filter) -> NDArray[np.bool_]:
-    """Which rows a filter keeps. A gap passes no filter."""
+    """Which rows a filter keeps."""
+    return (_meeting(draft, rule) != rule.drop) & ~np.isnan(draft.values)
+
+
+def _meeting(draft: Draft, rule: Filter) -> NDArray[np.bool_]:
     if rule.values:
         for value in rule.values:
             if draft.levels and not draft.matches((value,)).any():
@@ -52,8 +55,9 @@ def take_logarithm(draft: Draft) -> None:
         raise CauseboardError(f"'{draft.name}' does not hold numbers, so it has no logarithm.")
     if (bad := draft.values <= 0).any():
         raise CauseboardError(
-            f"'{draft.name}' has no logarithm: it is zero or less in {counted(int(bad.sum()), 'row')}, down to "
-            f"{draft.values[bad].min():g}. Filter those rows, name the value as missing, or use the column as it is."
+            f"'{draft.name}' has no logarithm: it is zero or less in {counted(int(bad.sum()), 'row')}, "
+            f"down to {draft.values[bad].min():g}. Filter those rows, name the value as missing, "
+            "or use the column as it is."
         )
     draft.values = np.log(draft.values)
     draft.notes.append(f"'{draft.name}' is replaced by its natural logarithm, and its θ is on that scale.")

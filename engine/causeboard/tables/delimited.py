@@ -12,14 +12,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from causeboard.errors import CauseboardError
+from causeboard.errors import CauseboardError, counted
 from causeboard.tables import limits
 from causeboard.tables.dialect import Dialect, guess_dialect, usual_width
 from causeboard.tables.grid import Grid
 from causeboard.tables.numerals import is_number
 from causeboard.tables.origin import Origin
 from causeboard.tables.outline import filled, is_comment, is_note, table_start
-from causeboard.tables.retyping import counted
 from causeboard.tables.trimming import skipped_note
 
 RAGGED = ("refuse", "pad", "skip")

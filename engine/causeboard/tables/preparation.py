@@ -21,6 +21,8 @@ class Filter:
     values: tuple[Value, ...] = ()
     low: Value | None = None
     high: Value | None = None
+    drop: bool = False
+    """Keep the other rows instead. A row with a gap in `column` is never kept."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "column", str(self.column))
@@ -33,9 +35,12 @@ class Filter:
 
     def __str__(self) -> str:
         if self.values:
-            return f"'{self.column}' is {' or '.join(map(repr, self.values))}"
-        ends = (("at least", self.low), ("at most", self.high))
-        return f"'{self.column}' is " + " and ".join(f"{word} {end}" for word, end in ends if end is not None)
+            return f"'{self.column}' is {'not ' * self.drop}{' or '.join(map(repr, self.values))}"
+        words, joint = (("below", "above"), " or ") if self.drop else (("at least", "at most"), " and ")
+        ends = (
+            f"{word} {end}" for word, end in zip(words, (self.low, self.high), strict=True) if end is not None
+        )
+        return f"'{self.column}' is {joint.join(ends)}"
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from causeboard.errors import CauseboardError, listed
+from causeboard.errors import CauseboardError, counted, listed
 from causeboard.tables.draft import Draft
 from causeboard.tables.kinds import number_label
 from causeboard.tables.limits import FEWEST_ROWS
 from causeboard.tables.preparation import Preparation
-from causeboard.tables.retyping import counted
 from causeboard.tables.survey import Survey, survey
 from causeboard.tables.table import Column, Table
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from causeboard.errors import listed
+from causeboard.errors import counted, listed
 from causeboard.tables.numerals import Numbers, decimal_votes, is_gap, is_number, read_numbers
 
 
@@ -118,7 +118,3 @@ def clipped(text: str, most: int = 60) -> str:
     """Text from a file, fit for one line of a message."""
     line = " ".join(text[: 4 * most].split())
     return line if len(line) <= most else line[: most - 1] + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from causeboard.errors import CauseboardError, listed, unknown
+from causeboard.errors import CauseboardError, counted, listed, unknown
 from causeboard.tables.choices import blank_codes, passing, take_logarithm
 from causeboard.tables.draft import Draft, draft_of
 from causeboard.tables.extremes import gap_code, wild_rows
@@ -16,7 +16,7 @@ from causeboard.tables.names import labelled, renaming_notes
 from causeboard.tables.origin import origin
 from causeboard.tables.preparation import Preparation
 from causeboard.tables.redundancy import relations
-from causeboard.tables.retyping import Retyper, counted
+from causeboard.tables.retyping import Retyper
 
 LEFT_OUT = "you left it out"
 

@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from causeboard.errors import counted
 from causeboard.tables.grid import Grid
 from causeboard.tables.numerals import is_number, read_numbers
 from causeboard.tables.origin import Origin
 from causeboard.tables.outline import is_note, labels_in, numeric_columns
-from causeboard.tables.retyping import clipped, counted
+from causeboard.tables.retyping import clipped
 
 _MOST_NOTES = 60
 _SUMMARY = re.compile(
