@@ -1,0 +1,142 @@
+"""The page's speed beside the least that Streamlit can do: `python -m benchmarks.page_speed`."""
+
+import time
+from statistics import median
+
+from playwright.sync_api import Browser, expect
+
+from benchmarks.browser import Analyst, chromium, serving
+
+REPEATS = 9
+
+_BASELINE = """
+import os, socket, uvicorn
+os.environ.update(
+    STREAMLIT_SERVER_ADDRESS="127.0.0.1",
+    STREAMLIT_SERVER_HEADLESS="true",
+    STREAMLIT_SERVER_FILE_WATCHER_TYPE="none",
+    STREAMLIT_BROWSER_GATHER_USAGE_STATS="false",
+    STREAMLIT_RUNNER_POST_SCRIPT_GC="false",
+)
+import streamlit as st
+from benchmarks.page_speed import {page}
+listener = socket.create_server(("127.0.0.1", 0))
+print(f"http://127.0.0.1:{{listener.getsockname()[1]}}", flush=True)
+uvicorn.Server(uvicorn.Config(st.App({page}), log_level="warning")).run(sockets=[listener])
+"""
+
+# Milliseconds from `act()` to the first frame after the script has run and `shown()` holds.
+_TIMED = """async (act, shown) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const started = performance.now();
+    act();
+    do await frame(); while (!shown() || !document.querySelector('[data-test-script-state=notRunning]'));
+    await frame();
+    return performance.now() - started;
+}"""
+
+
+def empty_page() -> None:
+    import streamlit as st
+
+    st.text("Ready")
+
+
+def trivial_fragment() -> None:
+    import streamlit as st
+
+    st.fragment(lambda: st.text(f"Ready {st.checkbox('On')}"))()
+
+
+def release_times(analyst: Analyst) -> list[float]:
+    """Milliseconds from releasing α to the sentence, table and plots being drawn for it."""
+    times = []
+    for alpha in [0.001, 0.2] * REPEATS:
+        analyst.slide(alpha, release=False)
+        times.append(
+            analyst.graph.evaluate(
+                f"""(root, alpha) => ({_TIMED})(
+                () => root.graph.slider.dispatchEvent(new Event('change')),
+                () => document.querySelector('.stMain').textContent.includes(`α = ${{alpha}},`))""",
+                alpha,
+            )
+        )
+        analyst.page.wait_for_timeout(200)
+    return times
+
+
+def drag_times(analyst: Analyst) -> list[float]:
+    """Milliseconds from each step of a drag to the graph having been redrawn."""
+    return analyst.graph.evaluate(
+        """async root => {
+            const { slider, canvas } = root.graph, times = [];
+            for (let stop = Number(slider.max); stop >= 0; stop--) {
+                await new Promise(resolve => setTimeout(resolve, 50));
+                const started = performance.now();
+                slider.value = stop;
+                slider.dispatchEvent(new Event('input'));
+                await new Promise(resolve => canvas.network.once('afterDrawing', resolve) || canvas.network.body.emitter.emit('_requestRedraw'));
+                times.push(performance.now() - started);
+            }
+            return times;
+        }"""
+    )
+
+
+def first_page_times(browser: Browser, address: str, drawn: str) -> list[float]:
+    """Milliseconds until `drawn` is on screen, for a browser with an empty cache, on a running server."""
+    times = []
+    for _ in range(REPEATS):
+        analyst = Analyst(browser, address)
+        started = time.perf_counter()
+        analyst.page.goto(address, wait_until="commit")
+        analyst.page.wait_for_function(drawn, polling=10)
+        times.append(1000 * (time.perf_counter() - started))
+        analyst.context.close()
+    return times
+
+
+def fragment_times(browser: Browser, address: str) -> list[float]:
+    page = Analyst(browser, address).page
+    page.goto(address)
+    expect(page.get_by_text("Ready False")).to_be_visible()
+    script = f"""now => ({_TIMED})(
+        () => document.querySelector('input[type=checkbox]').click(), () => document.body.textContent.includes(now))"""
+    times = []
+    for now in ["Ready True", "Ready False"] * REPEATS:
+        times.append(page.evaluate(script, now))
+        page.wait_for_timeout(200)
+    return times
+
+
+def main() -> None:
+    has_graph = """[...document.querySelectorAll('.st-key-graph *')]
+        .some(each => each.shadowRoot?.querySelector('.count')?.textContent)"""
+    with chromium() as browser:
+        with serving(_BASELINE.format(page="empty_page")) as server:
+            empty = median(
+                first_page_times(browser, server.address, "document.body?.textContent.includes('Ready')")
+            )
+        with serving(_BASELINE.format(page="trivial_fragment")) as server:
+            trivial = median(fragment_times(browser, server.address))
+        with serving() as server:
+            analyst = Analyst(browser, server.address).arrive()
+            analyst.run()
+            first = median(first_page_times(browser, server.address, has_graph))
+            release = median(release_times(analyst))
+            analyst.simulate_random(columns=50)
+            drags = drag_times(analyst)
+    print("| Work | Median | Beside | Ratio |\n|---|---|---|---|")
+    print(
+        f"| First page with its example | {first:.0f} ms | an empty app, {empty:.0f} ms | {first / empty:.1f}× |"
+    )
+    print(
+        f"| Releasing α | {release:.0f} ms | a trivial fragment, {trivial:.0f} ms | {release / trivial:.1f}× |"
+    )
+    print(
+        f"| A step of dragging α, 50 columns | {median(drags):.0f} ms | slowest step {max(drags):.0f} ms | |"
+    )
+
+
+if __name__ == "__main__":
+    main()

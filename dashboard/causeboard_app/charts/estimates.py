@@ -1,0 +1,133 @@
+"""Charts of effects: the forest plot, θ histograms and effect curves."""
+
+import numpy as np
+import pandas as pd
+
+from causeboard.workbench.effects import Effect
+from causeboard_app.charts.figure import (
+    BAND,
+    BLUE,
+    GREY,
+    ORANGE,
+    Part,
+    axis,
+    error_bars,
+    named_axis,
+    plain,
+    rows_axis,
+    show,
+    upright,
+)
+
+
+def forest(rows: pd.DataFrame, unit: str) -> None:
+    """`rows` has `label`, `theta`, `ci_low`, `ci_high`, `linked`, `true` and `hover`."""
+    rows = rows.assign(place=range(len(rows)))
+    traces: list[Part] = []
+    for linked, name, colour, symbol in (
+        (True, "Linked", BLUE, "circle"),
+        (False, "Not linked", GREY, "circle-open"),
+    ):
+        part = rows[rows["linked"] == linked]
+        traces.append(
+            {
+                "name": name,
+                "x": list(part["theta"]),
+                "y": list(part["place"]),
+                "mode": "markers",
+                "marker": {"color": colour, "symbol": symbol, "size": 9},
+                "error_x": error_bars(part["theta"], part["ci_low"], part["ci_high"]) | {"color": colour},
+                "hovertext": [plain(text) for text in part["hover"]],
+                "hoverinfo": "text",
+            }
+        )
+    known = rows.dropna(subset="true")
+    marker = {"color": ORANGE, "symbol": "x-thin-open", "size": 9, "line": {"width": 2}}
+    traces.append(
+        {
+            "name": "True θ",
+            "x": list(known["true"]),
+            "y": list(known["place"]),
+            "mode": "markers",
+            "marker": marker,
+            "hoverinfo": "x",
+        }
+    )
+    drawn = [trace for trace in traces if trace["x"]]
+    show(
+        drawn,
+        85 + 24 * len(rows),
+        key="forest",
+        alt="Each slope with its 95% interval",
+        xaxis=axis(f"θ and its 95% interval, in {unit}", zeroline=False),
+        yaxis=rows_axis(list(rows["label"])),
+        shapes=[upright(0)],
+        showlegend=len(drawn) > 1,
+    )
+
+
+def theta_histogram(draws: pd.Series, true: float | None, key: str) -> None:
+    """Zero is a solid line, and the true θ a dashed one."""
+    low, high = min(draws.min(), 0, true or 0), max(draws.max(), 0, true or 0)
+    margin = 0.08 * (high - low)
+    show(
+        [
+            {
+                "type": "histogram",
+                "x": list(draws),
+                "nbinsx": 20,
+                "marker": {"color": BLUE},
+                "hoverinfo": "x+y",
+            }
+        ],
+        150,
+        key=key,
+        alt="Histogram of re-estimates of θ",
+        xaxis=axis("θ", range=[low - margin, high + margin], zeroline=False),
+        yaxis={"visible": False},
+        shapes=[upright(0), *([] if true is None else [upright(true, ORANGE, "dash")])],
+    )
+
+
+def effect_chart(effect: Effect) -> None:
+    curve, points = effect.curve, effect.points
+    traces: list[Part]
+    if effect.categorical:
+        bars = error_bars(curve["effect"], curve["low"], curve["high"])
+        marker = {"color": BLUE, "size": 9}
+        traces = [
+            {
+                "y": list(curve["effect"]),
+                "mode": "markers",
+                "marker": marker,
+                "error_y": bars,
+                "hoverinfo": "y",
+            }
+        ]
+        across = named_axis(curve["value"], 14, title=effect.source, range=[-0.5, len(curve) - 0.5])
+    else:
+        x = list(curve["value"])
+        dots = {"color": GREY, "size": 3, "opacity": 0.45}
+        traces = [
+            {"x": list(points["value"]), "y": list(points["effect"]), "mode": "markers", "marker": dots},
+            {
+                "x": x + x[::-1],
+                "y": list(np.r_[curve["high"], curve["low"][::-1]]),
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": BAND,
+            },
+        ]
+        traces = [trace | {"hoverinfo": "skip"} for trace in traces]
+        traces.append(
+            {"x": x, "y": list(curve["effect"]), "mode": "lines", "line": {"color": BLUE}, "hoverinfo": "x+y"}
+        )
+        across = axis(effect.source)
+    show(
+        traces,
+        190,
+        key="effect",
+        alt="The effect curve with its 95% band",
+        xaxis=across,
+        yaxis=axis(effect.y_label[:28]),
+    )

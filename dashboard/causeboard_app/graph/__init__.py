@@ -1,0 +1,1 @@
+"""The interactive graph, with the α slider inside it so that dragging needs no server."""

@@ -1,0 +1,69 @@
+// Nodes and edges in vis-network, with physics off so that nothing moves unless the user moves it.
+class Canvas {
+  constructor(container, choose, moved) {
+    this.nodes = new vis.DataSet();
+    this.edges = new vis.DataSet();
+    this.container = container;
+    this.network = new vis.Network(container, { nodes: this.nodes, edges: this.edges }, { physics: false });
+    this.network.on("click", ({ pointer }) => {
+      const [node, edge] = [this.network.getNodeAt(pointer.DOM), this.network.getEdgeAt(pointer.DOM)];
+      if (node !== undefined) choose([this.nodes.get(node).name]);
+      else choose(edge === undefined ? [] : [this.edges.get(edge).source, this.edges.get(edge).target]);
+    });
+    this.network.on("dragEnd", ({ nodes }) => nodes.length && moved(this.positions(nodes)));
+    this.network.on("resize", () => requestAnimationFrame(() => this.zoom(0)));
+  }
+
+  load({ nodes, options }) {
+    this.network.setOptions({ ...options, interaction: { ...options.interaction, keyboard: false, tooltipDelay: 150 } });
+    this.all = new Map(nodes.map((node) => [node.name, node]));
+    this.edges.clear();
+    this.nodes.clear();
+  }
+
+  // Draw only the columns in `places`, each where it says.
+  place(places) {
+    this.nodes.remove(this.nodes.getIds({ filter: (node) => !places.has(node.name) }));
+    this.nodes.update([...places].map(([name, [x, y]]) => ({ ...this.all.get(name), x, y })));
+  }
+
+  show(edges, selected, straight) {
+    const wanted = new Set(edges.map((edge) => edge.id));
+    const present = new Set(this.edges.getIds());
+    this.edges.remove([...present].filter((id) => !wanted.has(id)));
+    this.edges.add(edges.filter((edge) => !present.has(edge.id)).map((edge) => ({ ...edge, hidden: false, smooth: !straight && edge.smooth })));
+    const node = selected.length === 1 && this.nodes.get(this.all.get(selected[0])?.id ?? -1);
+    this.network.setSelection({
+      nodes: node ? [node.id] : [],
+      edges: edges.filter((edge) => isEdge(edge, selected)).map((edge) => edge.id),
+    }, { highlightEdges: true });
+  }
+
+  positions(ids) {
+    const found = this.network.getPositions(ids);
+    return ids.map((id) => [this.nodes.get(id).name, [found[id].x, found[id].y]]);
+  }
+
+  reveal(name) {
+    if (this.network.getScale() < 0.75) this.network.focus(this.all.get(name).id, { scale: 0.9 });
+  }
+
+  zoom(factor) {
+    if (factor) this.network.moveTo({ scale: this.network.getScale() * factor });
+    else this.network.fit({ maxZoomLevel: 1.15 });
+  }
+}
+
+// A column in the middle, what leads to it on an arc above, and the rest on an arc below.
+function around(centre, edges) {
+  const above = new Set(edges.filter((edge) => edge.target === centre).map((edge) => edge.source));
+  const below = new Set(edges.filter((edge) => edge.source === centre && !above.has(edge.target)).map((edge) => edge.target));
+  const longest = Math.min(24, Math.max(centre.length, ...[...above, ...below].map((name) => name.length)));
+  const most = Math.max(above.size, below.size, 3);
+  const [wide, high] = [(most * (40 + 9 * longest)) / 2.4, 70 + 26 * most];
+  const arc = (names, side) => [...names].map((name, index) => {
+    const angle = (Math.PI * (index + 0.5 + 0.12 * (names.size > 1))) / names.size;
+    return [name, [Math.round(-wide * Math.cos(angle)), Math.round(side * high * Math.sin(angle))]];
+  });
+  return new Map([[centre, [0, 0]], ...arc(above, -1), ...arc(below, 1)]);
+}

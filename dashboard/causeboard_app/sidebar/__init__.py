@@ -1,0 +1,1 @@
+"""The four steps of asking: data, question, knowledge and settings."""

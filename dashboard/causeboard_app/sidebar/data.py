@@ -1,0 +1,130 @@
+"""Where the data come from: a file, an example or a simulated model."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from causeboard.export.archive import loads
+from causeboard.progress import ProgressCallback
+from causeboard.results.result import Result
+from causeboard.tables.dialect import SEPARATORS
+from causeboard.tables.read import read_table
+from causeboard_app.controls import bound, file_drop
+from causeboard_app.datasets import Dataset, Upload, example
+from causeboard_app.jobs.job import Job
+from causeboard_app.sidebar.simulate import simulation_form
+from causeboard_app.text import aside, heading
+from causeboard_app.visit import Visit
+from causeboard_app.waiting import follow
+from causeboard_assets import EXAMPLES
+
+_FORMATS = (
+    "CSV or other text, Excel, ODS, Parquet, Feather, JSON, Stata or SPSS, also zipped; or a saved analysis."
+)
+_READER_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": ("Encoding", {name: name.upper() for name in ("utf-8", "utf-16", "cp1252", "latin-1")}),
+    "ragged": ("Rows of the wrong length", {"pad": "Fill with gaps", "skip": "Leave out"}),
+    "header": ("Column names", {False: "None"} | {row: f"In row {row}" for row in range(1, 101)}),
+}
+
+
+def data_section(visit: Visit) -> None:
+    heading("1 · Data")
+    st.session_state.setdefault("source", "Upload")
+    source = st.segmented_control(
+        "Source",
+        ["Upload", "Example", "Simulate"],
+        key="source",
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    if source == "Upload":
+        file_drop("Drop a table or a saved analysis", partial(_take, visit), key="data-file", help=_FORMATS)
+        if visit.unread and not visit.loading:
+            with st.expander("Try reading it another way"):
+                aside(visit.unread.name)
+                reader_options(visit, visit.unread, [], "unread")
+    elif source == "Example":
+        bound(
+            st.selectbox,
+            "Example",
+            visit.dataset.example,
+            partial(_open_example, visit),
+            key="example",
+            options=list(EXAMPLES),
+            format_func=lambda key: EXAMPLES[key].title,
+            placeholder="Choose an example",
+            label_visibility="collapsed",
+        )
+    else:
+        simulation_form(visit)
+    if visit.loading:
+        follow(visit.loading[0], "loading")
+
+
+def reader_options(visit: Visit, upload: Upload, sheets: list[str], key: str) -> None:
+    """Overrides for the reader's guesses. Changing one reads the file again."""
+
+    def change(option: str, value: Any) -> None:
+        options = {
+            name: chosen for name, chosen in (upload.options | {option: value}).items() if chosen is not None
+        }
+        _read(visit, replace(upload, options=options))
+
+    choices = (
+        {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
+    ) | _READER_CHOICES
+    with st.container(horizontal=True, gap="xsmall"):
+        for option, (label, texts) in choices.items():
+            bound(
+                st.selectbox,
+                label,
+                upload.options.get(option),
+                partial(change, option),
+                key=f"{key}-{option}",
+                options=list(texts),
+                index=None,
+                format_func=texts.get,
+                placeholder="Refuse the file" if option == "ragged" else "Guess",
+                width=200,
+            )
+
+
+def _take(visit: Visit, name: str, content: bytes) -> None:
+    if name.lower().endswith(".causeboard"):
+        visit.unread = None
+        visit.load(Job(lambda _: loads(content), "Opening the analysis"), partial(_reopen, visit, name))
+    else:
+        _read(visit, Upload(name, content))
+
+
+def _read(visit: Visit, upload: Upload) -> None:
+    def read(_callback: ProgressCallback) -> Dataset:
+        return Dataset(
+            upload.name, read_table(upload.content, name=upload.name, **upload.options), upload=upload
+        )
+
+    def arrived(dataset: Dataset) -> None:
+        # A corrected or longer file with the same columns is asked the same question.
+        same_columns = dataset.names == visit.dataset.names
+        visit.open(dataset, replace(visit.question, frame=dataset.frame) if same_columns else None)
+
+    visit.unread = upload
+    visit.load(Job(read, "Reading the file"), arrived)
+
+
+def _reopen(visit: Visit, name: str, result: Result) -> None:
+    question = result.question
+    dataset = Dataset(name, question.frame, outcome=question.outcome)
+    visit.return_to(visit.desk.keep(dataset, result))
+
+
+def _open_example(visit: Visit, key: str | None) -> None:
+    if key is not None:
+        visit.open(example(key))
+        visit.run()

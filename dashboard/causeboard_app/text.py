@@ -1,0 +1,59 @@
+"""Text that may hold the user's words. Streamlit reads most strings as Markdown, so these go around it."""
+
+import math
+import re
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+
+
+def headline(text: str) -> None:
+    st.html(f'<h1 class="answer" aria-live="polite">{escape(text)}</h1>')
+
+
+def heading(text: str) -> None:
+    st.html(f'<h2 class="heading">{escape(text)}</h2>')
+
+
+def line(text: str) -> None:
+    st.html(f'<p class="line">{escape(text)}</p>')
+
+
+def aside(text: str) -> None:
+    st.html(f'<p class="line aside">{escape(text)}</p>')
+
+
+def notice(text: str, tone: str = "info") -> None:
+    """`tone` is "info", "good", "warning" or "error"."""
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<p class="notice {tone}" role="{role}">{escape(text)}</p>')
+
+
+def bullets(texts: Iterable[str]) -> None:
+    st.html(f'<ul class="bullets">{"".join(f"<li>{escape(text)}</li>" for text in texts)}</ul>')
+
+
+def facts(rows: Iterable[tuple[str, str, str]]) -> None:
+    """Rows of a name, its value and a tooltip."""
+    cells = (
+        f'<dt title="{escape(tip)}">{escape(name)}</dt><dd>{escape(value)}</dd>' for name, value, tip in rows
+    )
+    st.html(f'<dl class="facts">{"".join(cells)}</dl>')
+
+
+def code_span(name: str) -> str:
+    """A name for a Markdown label. Only a code span keeps every character as typed."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", name)), default=0))
+    return f"{fence} {' '.join(name.split())} {fence}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, without an exponent at everyday sizes."""
+    if math.isnan(value):
+        return "–"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def p_value(value: float) -> str:
+    return "below 1e-300" if value < 1e-300 else f"{value:.2g}"

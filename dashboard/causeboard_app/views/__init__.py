@@ -1,0 +1,1 @@
+"""The answer, and the tabs below it. A view shows what the engine computed."""

@@ -1,0 +1,93 @@
+"""The data in the sidebar: how they were read, what becomes of each column, and every choice about that."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from causeboard.tables.inspect import Inspection, inspect
+from causeboard.tables.names import labelled
+from causeboard.tables.origin import origin
+from causeboard_app.controls import action
+from causeboard_app.sidebar.data import reader_options
+from causeboard_app.text import aside, bullets, line, notice, number
+from causeboard_app.views.preparation import column_choices, table_choices
+from causeboard_app.visit import Visit
+from causeboard_app.waiting import computed
+
+_PREVIEW_ROWS, _MOST_SUGGESTIONS = 50, 8
+
+
+def data_view(visit: Visit) -> None:
+    dataset, question = visit.dataset, visit.question
+    roles = {"outcome": question.outcome, "group": question.group, "environment": question.environment}
+    found = computed(
+        visit,
+        "inspection",
+        (dataset, question.preparation, *roles.values()),
+        lambda _: inspect(dataset.frame, question.preparation, **roles),
+        "Looking at each column",
+    )
+    if found:
+        _inspection(visit, found)
+        with st.expander("Change a column", key="change-column"):
+            column_choices(visit, found.columns)
+    with st.expander("Rows, groups and missing values", key="change-table"):
+        table_choices(visit)
+    read = origin(dataset.frame)
+    if dataset.upload:
+        with st.expander("How the file is read", key="change-reading"):
+            aside(read.sentence)
+            reader_options(visit, dataset.upload, read.sheets, "reader")
+    aside(f"The first rows of {dataset.title}. {read.sentence}")
+    st.dataframe(_preview(dataset.frame), hide_index=True, height=250, row_height=30, alt="The first rows")
+
+
+def _inspection(visit: Visit, found: Inspection) -> None:
+    if found.problem:
+        notice(found.problem, "error")
+    used = sum(column.used for column in found.columns)
+    line(
+        f"{used:,} of {len(found.columns):,} columns and {found.rows_used:,} of {found.rows:,} rows are used."
+    )
+    if found.notes:
+        bullets(found.notes)
+    rows = [
+        {
+            "Column": column.name,
+            "Kind": column.kind,
+            "Gaps": column.gaps,
+            "Histogram": list(column.histogram),
+            "Values": ", ".join(column.labels[:4]) + ("…" if len(column.labels) > 4 else "")
+            if column.low is None or column.high is None
+            else f"{number(column.low)} to {number(column.high)}",
+            "Used": "Yes" if column.used else f"No. {column.why}",
+        }
+        for column in found.columns
+    ]
+    st.dataframe(
+        pd.DataFrame(rows),
+        hide_index=True,
+        row_height=30,
+        height=min(38 + 30 * len(rows), 518),
+        column_config={"Histogram": st.column_config.BarChartColumn(y_min=0, color="blue", width=130)},
+        alt="What becomes of each column",
+    )
+    suggestions = [(column.name, each) for column in found.columns for each in column.suggestions]
+    with st.container(gap="xxsmall"):
+        for index, (name, suggestion) in enumerate(suggestions[:_MOST_SUGGESTIONS]):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                with st.container():
+                    notice(f"{name}: {suggestion.text}")
+                action(
+                    "Apply",
+                    partial(visit.edit, preparation=suggestion.preparation),
+                    key=f"suggestion-{index}",
+                )
+        if len(suggestions) > _MOST_SUGGESTIONS:
+            aside(f"{len(suggestions) - _MOST_SUGGESTIONS} more suggestions appear as these are applied.")
+
+
+def _preview(frame: pd.DataFrame) -> pd.DataFrame:
+    head = labelled(frame.head(_PREVIEW_ROWS))
+    return head.astype(dict.fromkeys(head.columns[head.dtypes == "object"], "string"))

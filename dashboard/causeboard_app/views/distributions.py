@@ -1,0 +1,61 @@
+"""Histograms of θ re-estimates, for an outcome's candidates or for the causes of the selected column."""
+
+import streamlit as st
+
+from causeboard.workbench.draws import theta_draws
+from causeboard_app.charts.estimates import theta_histogram
+from causeboard_app.desks import Run
+from causeboard_app.text import aside, line
+from causeboard_app.visit import Visit
+from causeboard_app.waiting import computed
+
+_ACROSS, _AT_FIRST, _MOST = 3, 9, 30
+
+
+def distributions_view(visit: Visit, run: Run) -> None:
+    result, reading, truth = run.result, run.reading, run.dataset.truth
+    edges = result.edges(**reading)
+    node = result.question.outcome or _chosen_column(visit, run, list(edges["target"]))
+    if node is None:
+        line("No link passes at this α, so there is no θ to show.")
+        return
+    inputs = (run.id, node, tuple(edges.loc[edges["target"] == node, "source"]))
+    found = computed(visit, "draws", inputs, lambda _: theta_draws(result, node, reading), "Re-estimating θ")
+    if found is None:
+        return
+    draws = found.draws.dropna(axis="columns", how="all")
+    if draws.empty:
+        line(
+            f"Nothing with a slope leads to {node} at this α. A column of three or more categories has none."
+        )
+        return
+    aside(f"{found.description} The solid line is zero{', and the dashed line the true θ' if truth else ''}.")
+    names = list(draws.columns)
+    if len(names) > _AT_FIRST:
+        strongest = [name for name in edges.sort_values("p_value")["source"] if name in names]
+        first = list(dict.fromkeys(strongest + names))[:_AT_FIRST]
+        names = st.multiselect("Columns", names, first, max_selections=_MOST, key=f"drawn-{run.id}-{node}")
+    for start in range(0, len(names), _ACROSS):
+        for cell, index in zip(st.columns(_ACROSS), range(start, len(names)), strict=False):
+            with cell.container(gap="xxsmall"):
+                line(f"{names[index]} on {node}")
+                theta_histogram(
+                    draws[names[index]].dropna(),
+                    truth and truth.theta_of(names[index], node),
+                    f"theta-{index}",
+                )
+
+
+def _chosen_column(visit: Visit, run: Run, targets: list[str]) -> str | None:
+    """The column selected in the graph, or else the one with the most links into it."""
+    if not visit.selected and not targets:
+        return None
+    column = visit.selected[-1] if visit.selected else max(targets, key=targets.count)
+    st.session_state["drawn-column"] = column
+    return st.selectbox(
+        "The causes of",
+        run.result.findings.order,
+        key="drawn-column",
+        on_change=lambda: setattr(visit, "selected", [st.session_state["drawn-column"]]),
+        width=300,
+    )
