@@ -117,6 +117,18 @@ def test_takes_categories_gaps_and_a_yes_no_outcome():
     assert np.isnan(result.table().set_index("variable").loc["k", "theta"])
 
 
+def test_a_column_unmeasured_in_some_environments_is_tested_in_the_rest_or_named():
+    frame = chain(3000)
+    partly = frame.assign(idle=frame["idle"].mask(frame["environment"] == "widened"))
+    assert "a" in icp(partly).parents()
+    barely = icp(
+        frame.assign(idle=frame["idle"].where(frame["environment"] == "baseline")),
+        preparation=cb.Preparation(include=("idle",)),
+    )
+    assert barely.parents() == []
+    assert any("'y' and 'idle'" in note for note in barely.notes)
+
+
 def test_obeys_knowledge():
     known = cb.Knowledge(required=[("idle", "y"), ("y", "child")])
     table = icp(chain(2000), knowledge=known).table().set_index("variable")

@@ -149,7 +149,7 @@ class _Writer:
         return evaluate(parse_expression(text), self._pilot, _PILOT_ROWS, self._generator)
 
     def _pick(self, options: Sequence[str]) -> str:
-        return options[self._generator.integers(len(options))]
+        return options[int(self._generator.integers(len(options)))]
 
     def _number(self) -> int:
         return int(self._generator.integers(100_000))

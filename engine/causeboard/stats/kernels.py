@@ -21,13 +21,13 @@ def median_scaled(points: Floats) -> Floats:
         first, second = np.triu_indices(rows, 1)
     else:
         first, second = np.random.default_rng(0).integers(rows, size=(2, _PAIRS))
-    steps = points[:, first] - points[:, second]
-    squares = np.einsum("bpd,bpd->bp", steps, steps)
+    steps = points.take(first, axis=1) - points.take(second, axis=1)
+    squares = np.sort(np.einsum("bpd,bpd->bp", steps, steps), axis=1)
+    middles = (len(first) - 1 + (squares == 0).sum(axis=1)) // 2
+    medians = squares[np.arange(len(points)), middles]
     # A variable that is nearly always the same may have no sampled pair that differs.
-    medians = [
-        np.median(each[each > 0]) if each.any() else np.ptp(member) ** 2 or 1.0
-        for each, member in zip(squares, points, strict=True)
-    ]
+    for member in np.flatnonzero(medians == 0):
+        medians[member] = np.ptp(points[member], axis=0).max() ** 2 or 1.0
     return (points - points.mean(axis=1, keepdims=True)) / np.sqrt(medians)[:, None, None]
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from causeboard.causes.icp.screen import screen
 from causeboard.causes.icp.subsets import FEWEST_ROWS, Fit, Subsets
-from causeboard.errors import CauseboardError
+from causeboard.errors import CauseboardError, listed
 from causeboard.problem import Findings, Method, Problem
 from causeboard.settings import Settings, setting
 from causeboard.stats.arrays import Floats, Ints
@@ -23,6 +23,8 @@ LEVEL = 0.05
 """Subsets that are invariant at this level give θ and its interval, whatever α the result is read at."""
 _SHORTLIST = 16
 _MOST_WORK = 1e11
+_UNTESTED = Fit(1.0, np.inf, {})
+"""A subset that cannot be tested cannot be rejected."""
 
 Subset = tuple[int, ...]
 
@@ -67,8 +69,14 @@ def _fit(problem: Problem[IcpSettings]) -> Findings:
         "theta_batches": np.array(False),
     }
     count = subsets.environments.max() + 1
-    note = f"ICP compared {2 ** len(candidates):,} subsets of the columns across {count} environments."
-    return Findings(pd.DataFrame(rows), details=details, notes=(note,))
+    notes = [f"ICP compared {2 ** len(candidates):,} subsets of the columns across {count} environments."]
+    if untested := [subset for subset, fit in fits.items() if fit is _UNTESTED]:
+        names = [table.names[column] for column in (outcome, *min(untested, key=len))]
+        notes.append(
+            f"Too few rows in two or more environments have a value for {listed(names)}, so a subset with "
+            "these columns cannot be rejected, and ICP can name no cause outside it."
+        )
+    return Findings(pd.DataFrame(rows), details=details, notes=tuple(notes))
 
 
 def _environments(problem: Problem[IcpSettings]) -> Ints:
@@ -115,7 +123,7 @@ def _tested(problem: Problem[IcpSettings], subsets: Subsets, candidates: list[in
     lists = [
         _lowest(distances, possible),
         _lowest(criterion, possible & (distances < 3)),
-        [required, masks[-1]],
+        np.array([required, masks[-1]]),
     ]
     for bit in 1 << np.arange(len(widths)):
         lacking = masks & (required | bit) == required & ~bit
@@ -124,8 +132,7 @@ def _tested(problem: Problem[IcpSettings], subsets: Subsets, candidates: list[in
     for number, mask in enumerate(shortlist):
         progress(0.5 + 0.4 * number / len(shortlist), "Testing the most invariant subsets")
         subset = tuple(column for bit, column in enumerate(candidates) if mask >> bit & 1)
-        # A subset that cannot be tested cannot be rejected.
-        fits[subset] = subsets.fit(subset) or Fit(1.0, np.inf, {})
+        fits[subset] = subsets.fit(subset) or _UNTESTED
     return fits
 
 

@@ -74,8 +74,11 @@ class Subsets:
         return np.array([solve(cholesky(gram[:-1, :-1]), gram[:-1, -1])[-1] for gram in resampled])
 
     def _complete(self, columns: Sequence[int]) -> Ints | slice:
-        gaps = self._gaps[[*columns, self.outcome]].any(axis=0)
-        return np.flatnonzero(~gaps) if gaps.any() else slice(None)
+        """The rows without a gap in these columns, from the environments that have enough of them."""
+        seen = ~self._gaps[[*columns, self.outcome]].any(axis=0)
+        if seen.all():
+            return slice(None)
+        return np.flatnonzero(seen & (np.bincount(self.environments, seen) >= FEWEST_ROWS)[self.environments])
 
     def _features(self, columns: Sequence[int], rows: np.ndarray | slice) -> Floats:
         """The constant 1, the columns and the outcome."""
@@ -85,13 +88,12 @@ class Subsets:
     def _fit(self, columns: tuple[int, ...]) -> Fit | None:
         """`None` where too few rows are left to test the subset."""
         rows = self._complete(columns)
-        features, environments = self._features(columns, rows), self.environments[rows]
+        features = self._features(columns, rows)
+        present = np.bincount(self.environments[rows]) > 0
+        environments = (present.cumsum() - 1)[self.environments[rows]]
         design, response = features[:-1], features[-1]
         freedom = len(response) - len(design)
-        if (
-            freedom < 2
-            or np.bincount(environments, minlength=self.environments.max() + 1).min() < FEWEST_ROWS
-        ):
+        if freedom < 2 or present.sum() < 2:
             return None
         projection = Projection(design)
         slopes = projection.coefficients(response)

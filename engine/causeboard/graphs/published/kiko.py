@@ -35,6 +35,10 @@ _TRAINING_CELLS = 200_000
 """Hidden values in one batch of networks: few enough to stay in the processor's cache."""
 _TESTING_ROWS = 50_000
 """Rows times tests in one call of HSIC: few enough to report progress twice a second."""
+_NO_ERROR_CONTROL = (
+    "The paper's gap rule does not limit false edges: a column whose scores have no gap keeps every earlier "
+    "column as a parent, even an unrelated one."
+)
 
 
 @dataclass(frozen=True)
@@ -113,7 +117,9 @@ class Search:
 
     @property
     def _tests_at_once(self) -> int:
-        return _TESTING_ROWS // self._design.testing.shape[1]
+        """With the unmasked latent, the tests of a call share their dearer half."""
+        shared = self._settings.latent == "unmasked"
+        return _TESTING_ROWS * (5 if shared else 1) // self._design.testing.shape[1]
 
     def _round(
         self, curves: list[NDArray[np.float32]], remaining: Sequence[int], progress: Progress
@@ -195,14 +201,15 @@ def _fit(rectified: bool, problem: Problem[SkikoSettings]) -> Findings:
     order = search.order(progress.part(0, 0.5))
     scores = search.pruning_scores(order, progress.part(0.5, 0.75))
     findings = assess_order(replace(problem, progress=progress.part(0.75, 1)), order)
-    evidence = findings.evidence
+    evidence, notes = findings.evidence, findings.notes
     if problem.settings.pruning == "published":
         limits, largest = np.zeros_like(scores), np.zeros(len(scores))
         for target, sources in candidate_parents(order, problem.constraints).items():
             limits[sources, target], largest[target] = gap_limits(scores[sources, target])
         rows, columns = edge_positions(evidence, problem.table)
         evidence = evidence.assign(gap_limit=limits[rows, columns], gap_none=largest[columns])
-    return replace(findings, evidence=evidence, details={**findings.details, **search.details})
+        notes += (_NO_ERROR_CONTROL,)
+    return replace(findings, evidence=evidence, details={**findings.details, **search.details}, notes=notes)
 
 
 def _variant(masked: bool, rectified: bool) -> Method:
