@@ -220,7 +220,7 @@ def test_rows_can_be_filtered_by_date(frame):
         ({}, {"outcome": "a", "group": "a"}, "both the outcome and the group"),
         ({}, {"group": "same"}, "fewer than two values"),
         ({"exclude": ["a", "b"]}, {}, "two usable columns are needed, and the table has only 'c'"),
-        ({"filters": [Filter("a", low=2.5)]}, {}, "at least 10 are needed. Kept"),
+        ({"filters": [Filter("a", low=2.5)]}, {}, "at least 10 are needed. Widen"),
         ({"filters": [Filter("a", low=99)]}, {}, "0 rows"),
         ({"filters": [Filter("a", low="x")]}, {}, "needs a number"),
         ({"filters": [Filter("text", ["line 5 her"])]}, {}, "Did you mean 'line 5 here'"),

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from causeboard.errors import CauseboardError
+from causeboard.tables import body
 from causeboard.tables.origin import origin
 from causeboard.tables.read import read_table
 
@@ -105,6 +106,23 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
 )
 def test_what_was_skipped_or_retyped_is_recorded(variant, said):
     assert said in notes(read(SAME_TABLE[variant]))
+
+
+@pytest.mark.parametrize("saved", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_the_way_for_large_files_gives_the_same_table(saved, monkeypatch):
+    slow = read(saved)
+    monkeypatch.setattr(body, "LARGE", 0)
+    pd.testing.assert_frame_equal(read(saved), slow)
+
+
+@pytest.mark.parametrize(
+    ("odd", "value"), [("7", 7), ("2,5", 2.5), ("NA", np.nan), ("1.000", 1000), ("x", np.nan)]
+)
+def test_an_odd_cell_deep_in_a_large_file_is_read_like_any_other(odd, value):
+    half = "12345678;0,12345\r\n23456789;-1,25\r\n" * 40_000
+    frame = read(f"x;y\r\n{half}{odd};1\r\n{half}")
+    np.testing.assert_array_equal(frame.iloc[79_999:80_001], [[23456789, -1.25], [value, 1]])
+    assert bool(notes(frame)) == (odd not in ("7", "2,5"))
 
 
 def test_a_clean_file_has_no_notes_and_keeps_every_digit():

@@ -16,7 +16,8 @@ def is_saved(path: str) -> bool:
 def saved_result(path: str) -> Result:
     if not is_saved(path):
         raise CauseboardError(
-            f"'{path}' is not a saved result. Make one with: causeboard graph FILE --out result{archive.SUFFIX}"
+            f"'{path}' is not a saved result. Make one with: "
+            f"causeboard graph FILE --out result{archive.SUFFIX}"
         )
     return archive.load(path)
 

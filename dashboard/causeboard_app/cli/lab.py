@@ -37,7 +37,10 @@ from causeboard_app.cli.terminal import progress_bar, say_bytes, say_json, say_l
 
 _MODEL = click.Argument(["model"])
 _RANDOM = setting_options({"random": RandomSettings})
-_MODELS = f"MODEL is 'random', a file of equations such as 'y = 2*x + normal(0, 0.3)', or one of {', '.join(PRESETS)}."
+_MODELS = (
+    "MODEL is 'random', a file of equations such as 'y = 2*x + normal(0, 0.3)', "
+    f"or one of {', '.join(PRESETS)}."
+)
 _ENOUGH_F1 = 0.9
 
 
@@ -56,7 +59,7 @@ _ENOUGH_F1 = 0.9
 def simulate(given: Options) -> None:
     _check_outputs(given, "out", "truth", also="equations")
     model = _model(given)
-    usual = PRESETS[given["model"]].rows if given["model"] in PRESETS else ROWS.default
+    usual = PRESETS[given["model"]].rows if given["model"] in PRESETS else int(ROWS.default)
     rows = usual if given["rows"] is None else given["rows"]
     with progress_bar("Drawing rows"):
         drawn = model.sample(
@@ -88,7 +91,7 @@ def simulate(given: Options) -> None:
 )
 def sweep(given: Options) -> None:
     _check_outputs(given, "out")
-    sizes = [click.INT.convert(size, None, None) for size in listed_in(given["rows"])]
+    sizes = [click.INT(size) for size in listed_in(given["rows"])]
     names = [name for text in given["method"] for name in listed_in(text)]
     with working(given, "Repeating the model") as callback:
         runs = repeat_model(

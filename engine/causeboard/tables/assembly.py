@@ -52,7 +52,7 @@ def _typed(name: str, text: pa.ChunkedArray, native: Any, decimal: str | None, r
     if decimal or has_native:
         numbers = retyper.numbers(name, text, native if has_native else None, decimal or ".")
         if numbers is not None:
-            return numbers if numbers.flags.writeable else numbers.copy()
+            return numbers
     trimmed = pc.utf8_trim_whitespace(text)
     words = pd.Series(pc.if_else(pc.equal(trimmed, ""), None, trimmed).to_pandas(), dtype="str")
     if has_native:

@@ -13,9 +13,14 @@ from causeboard.tables.numerals import is_gap
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _CLOCK = r"\d{1,2}(?::\d\d(?::\d\d(?:[.,]\d+)?)?|\.\d\d\.\d\d)(?: ?[ap]m)?"
-_DAY = (
-    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.] ?\d{1,2}[-/.] ?\d{2}(?:\d\d)?|\d{4}[-/]\d\d|\d\d?/\d{4}|\d{4}[- ]?q[1-4]"
-    rf"|(?:[a-z]+,? )?(?:\d{{1,2}}\.?[- ]?{_MONTH}|{_MONTH}(?: \d{{1,2}}(?:st|nd|rd|th)?,?)?)[- ]?\d\d(?:\d\d)?"
+_DAY = "|".join(
+    [
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?",  # 2024-01-31
+        r"\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?",  # 31.1.24
+        r"\d{4}[-/]\d\d|\d\d?/\d{4}|\d{4}[- ]?q[1-4]",  # 2024-01, 1/2024, 2024Q1
+        rf"(?:[a-z]+,? )?\d\d?\.?[- ]?{_MONTH}[- ]?\d\d(?:\d\d)?",  # Wed, 31 Jan 2024
+        rf"(?:[a-z]+,? )?{_MONTH}(?: \d\d?(?:st|nd|rd|th)?,?)?[- ]?\d\d(?:\d\d)?",  # January 31st, 2024
+    ]
 )
 _DATE = re.compile(rf"(?:{_DAY})(?:(?:t|,? ){_CLOCK} ?(?:z|utc|[-+]\d\d:?\d\d)?)?|{_CLOCK}", re.IGNORECASE)
 
@@ -50,7 +55,8 @@ def _parsed(name: str, written: list[str]) -> NDArray[np.float64]:
         )
     if (differ := np.abs(whole[0] - whole[-1]) > 0).any():
         raise CauseboardError(
-            f"'{text[differ].iloc[0]}' in '{name}' could start with the day or the month. Write dates as 2024-01-31."
+            f"'{text[differ].iloc[0]}' in '{name}' could start with the day or the month. "
+            "Write dates as 2024-01-31."
         )
     return whole[0]
 

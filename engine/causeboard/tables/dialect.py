@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
 from itertools import islice
 
 from causeboard.errors import CauseboardError, listed
 from causeboard.tables.outline import Row, filled, numeric_columns
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "spaces": " ", "wide-spaces": "  "}
-"""Where two fit equally, the earlier wins: decimal commas split a semicolon file as evenly as its semicolons."""
+"""Of two that fit, the earlier wins: decimal commas split a file as evenly as its semicolons do."""
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 
@@ -42,13 +43,17 @@ class Dialect:
             lines = (line.replace("\t", " ").strip() for line in lines)
         elif strict:
             # Strict reading is for unclosed quotes, and would also refuse a space after a closing one.
-            padding = re.compile(f'" +(?={re.escape(self.separator)}|$)')
+            padding = re.compile(f'" +(?={re.escape(self.separator)}|\\r?$)')
             lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
         start = 0
         for row in reader:
             yield start, row
             start = reader.line_num
+
+
+def lines_of(text: bytes) -> Iterator[str]:
+    return TextIOWrapper(BytesIO(text), encoding="utf-8", newline="")
 
 
 def guess_dialect(lines: list[str]) -> Dialect:

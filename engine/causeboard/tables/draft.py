@@ -21,7 +21,7 @@ _SAMPLE = 1024
 class Draft:
     name: str
     values: NDArray[np.float64]
-    """Numbers or the codes of `levels`, with NaN for a gap. It may be the frame's own memory: never write to it."""
+    """Numbers or the codes of `levels`, with NaN for a gap. Never write to it: it may be the frame's own."""
     levels: tuple[str, ...] = ()
     kind: Kind = "number"
     why: str = ""

@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 class Grid:
     names: list[str] | None
     columns: list[pa.ChunkedArray]
-    """Text, with null for a blank."""
+    """Text, or numbers where a large file has nothing else."""
     places: NDArray[np.intp]
     """For each row, its line in the file or its row in the sheet."""
     unit: str = "line"
     native: list[NDArray[np.float64]] | None = None
     """A sheet's own numbers, NaN elsewhere. They need no decimal mark, and are null in `columns`."""
+    decimal: str = ""
+    """The mark that columns of numbers were parsed with."""
 
     def row(self, at: int) -> list[str]:
-        cells = [column[at].as_py() or "" for column in self.columns]
+        cells = ["" if (cell := column[at].as_py()) is None else str(cell) for column in self.columns]
         if self.native is None:
             return cells
         return [

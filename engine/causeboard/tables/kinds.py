@@ -13,12 +13,14 @@ FEWEST_GROUPS = 10
 """With fewer ids than this, errors cannot be clustered well, and the id serves better as a category."""
 _MOST_GUESSED_LEVELS = 60
 _UNITS = (
-    "patient|subject|participant|person|individual|respondent|customer|client|user|employee|student|animal|mouse"
-    "|household|store|shop|firm|company|school|hospital|clinic|site|cluster|device|machine|account|batch|unit"
+    "patient|subject|participant|person|individual|respondent|customer|client|user|employee|student"
+    "|animal|mouse|household|store|shop|firm|company|school|hospital|clinic|site|cluster|group|device"
+    "|machine|account|batch|unit"
 )
+_NUMBERED = rf"(?:{_UNITS}|row|record|case|serial|order) ?(?:id|no|nr|num|number|code|key)"
 _ID_NAME = re.compile(
-    rf"(?:^| )(?:id|uuid|identifier|(?:{_UNITS}|row|record|case|serial|order) ?(?:id|no|nr|num|number|code|key))$"
-    rf"|^id |^(?:{_UNITS}|subj|[psu]id|index|row|unnamed \d+|zip|zip ?code|post(?:al)? ?code)$"
+    rf"(?:^| )(?:id|uuid|identifier|{_NUMBERED})$|^id "
+    rf"|^(?:{_UNITS}|subj|proband|seqn|(?:[epsu]|pt|pat|hh|emp|cust|u?subj)id|unnamed \d+|zip|zip ?code|post(?:al)? ?code)$"
 )
 _DATE_NAME = re.compile(r"(?:^| )(?:date|datetime|timestamp)$")
 
@@ -122,8 +124,10 @@ def _classify_words(draft: Draft, wanted: bool) -> None:
     if wanted:
         if count > min(MOST_LEVELS, max(2, draft.filled // 2)):
             raise CauseboardError(
-                f"'{draft.name}' has {count:,} different values in {draft.filled:,} rows. A category can have at "
-                f"most {MOST_LEVELS} levels, with two rows each on average. Merge levels, or use it as the group."
+                f"'{draft.name}' has {count:,} different values in {draft.filled:,} rows. "
+                "A category can have at "
+                f"most {MOST_LEVELS} levels, with two rows each on average. Merge levels, "
+                "or use it as the group."
             )
         return
     few = count <= min(_MOST_GUESSED_LEVELS, max(12, draft.filled // 10), max(2, draft.filled // 2))

@@ -17,8 +17,8 @@ GAP_WORDS = frozenset(
     | {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv", "#wert!"}
 )
 """In lower case. Among numbers a few more words are gaps, which among words would be levels."""
-_GAPS = GAP_WORDS | {"none", "missing", "unknown", "nd", "n.d.", "*", ":", "nat", "-nan"}
-_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
+GAPS = GAP_WORDS | {"none", "missing", "unknown", "nd", "n.d.", "*", ":", "nat", "-nan"}
+GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
 # These patterns are run by both `re` and Arrow's RE2.
 _UNIT = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪%‰]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
@@ -37,7 +37,8 @@ def _number_pattern(decimal: str) -> str:
 
 
 _NUMBER = {decimal: re.compile(_number_pattern(decimal)) for decimal in ".,"}
-_PLAIN = {mark: rf"^-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?$" for mark in ".,"}
+_WHOLE = re.compile("-?[0-9]{1,18}$")
+_PLAIN = {mark: rf"^[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?$" for mark in ".,"}
 
 
 @dataclass
@@ -65,8 +66,12 @@ class Numbers:
         return len(read) >= 2 and len(self.strays) <= max(1, allowed)
 
 
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
+
+
 def is_gap(cell: str) -> bool:
-    return cell.strip().lower() in _GAPS
+    return cell.strip().lower() in GAPS
 
 
 def is_number(cell: str) -> bool:
@@ -83,18 +88,39 @@ def decimal_votes(cells: Iterable[str]) -> Counter[str]:
     return votes
 
 
+def winner(votes: Counter[str]) -> str:
+    """The decimal mark with most votes. Blank where there are none."""
+    return "" if not votes else "," if votes[","] > votes["."] else "."
+
+
+def bare_type(cells: Iterable[str], decimal: str) -> pa.DataType:
+    """What Arrow can parse these cells as. With no `decimal` mark to go by, only whole numbers qualify."""
+    written = [cell.strip() for cell in cells if not is_gap(cell)]
+    if written and all(map(_WHOLE.match, written)):
+        return pa.int64()
+    return (
+        pa.float64()
+        if written and decimal and all(map(re.compile(_PLAIN[decimal]).match, written))
+        else pa.string()
+    )
+
+
 def read_numbers(cells: pa.ChunkedArray, decimal: str) -> Numbers:
     """Each pass takes what it can, so only the odd cells of a long column meet the full pattern."""
+    if not is_text(cells):
+        return Numbers(_owned(cells))
     if (plain := _all_plain(cells, decimal)) is not None:
         return plain
     cells = pc.utf8_trim_whitespace(cells.fill_null(""))
+    if (plain := _all_plain(cells, decimal)) is not None:
+        return plain
     simple = pc.match_substring_regex(cells, _PLAIN[decimal]).to_numpy()
     numbers = Numbers(np.full(len(cells), np.nan))
     numbers.values[simple] = _pointed(cells.filter(simple), decimal).cast(pa.float64()).to_numpy()
     rows, odd = np.flatnonzero(~simple), cells.filter(~simple)
     if pc.any(pc.match_substring_regex(odd, "[０-９]")).as_py():
         odd = pc.utf8_normalize(odd, "NFKC")
-    gaps = pc.is_in(pc.utf8_lower(odd), pa.array(_GAPS, odd.type)).to_numpy()
+    gaps = pc.is_in(pc.utf8_lower(odd), pa.array(GAPS, odd.type)).to_numpy()
     styled = pc.match_substring_regex(odd, _NUMBER[decimal].pattern).to_numpy()
     numbers.strays = rows[~gaps & ~styled]
     numbers.marks = _counted(odd.filter(gaps))
@@ -119,10 +145,15 @@ def _all_plain(cells: pa.ChunkedArray, decimal: str) -> Numbers | None:
             cells[:20].cast(kind)
             cells[:1000].cast(kind)
             read = cells.cast(kind)
-            values = read.to_numpy()
+            values = _owned(read)
             if np.isfinite(values).sum() + read.null_count == len(values):
                 return Numbers(values)
     return None
+
+
+def _owned(numbers: pa.ChunkedArray) -> NDArray[Any]:
+    """Arrow's own arrays are read-only."""
+    return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in numbers.chunks] or [np.empty(0)])
 
 
 def _pointed(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
 
 from causeboard.errors import CauseboardError
 from causeboard.tables.dates import looks_like_dates
@@ -16,7 +17,7 @@ _MOST_WEIGHED = 60
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def is_label(cell: str) -> bool:
@@ -52,44 +53,57 @@ def table_start(rows: Sequence[Row], numbers: Sequence[int], header: int | None)
 
 def _find_header(rows: Sequence[Row]) -> tuple[int, bool]:
     """Names show as words above columns of numbers. Failing that, the table starts at the first full row."""
-    sizes = [filled(row) for row in rows]
-    written = [at for at, size in enumerate(sizes) if size]
-    several = [at for at in written if sizes[at] > 1]
-    several = several if len(several) >= min(3, len(written) / 2) else written
-    later = several[len(several) // 3 :][-30:]
-    usual = median(sizes[at] for at in later)
-    numeric = numeric_columns([rows[at] for at in later])
-    full = [
-        at
-        for at in written
-        if sizes[at] > usual / 2
-        or is_number(rows[at][0])
-        or (sizes[at] == 1 and not rows[at][0].strip() and len(rows[at]) == 2)
-    ]
-    leading = _before_the_data(full, rows, numeric)
-    best = max(leading, key=lambda at: (labels_in(rows[at], numeric), sizes[at], not is_comment(rows[at])))
-    if numeric and 2 * labels_in(rows[best], numeric) >= len(numeric):
+    written = {at: row for at, row in enumerate(rows) if filled(row)}
+    shape = _shape(list(written.values()))
+    leading = _up_to_the_data(
+        {at: row for at, row in written.items() if shape.could_hold(row)} or written, shape
+    )
+    best = max(leading, key=lambda at: (shape.labels(rows[at]), filled(rows[at]), not is_comment(rows[at])))
+    if shape.numeric and 2 * shape.labels(rows[best]) >= len(shape.numeric):
         return best, True
-    first = next(
-        (at for at in leading if sizes[at] >= usual or (sizes[at] == usual - 1 and not rows[at][0].strip())),
-        full[0],
-    )
-    if numeric:
-        first = min(
-            [
-                first,
-                *(
-                    at
-                    for at in leading
-                    if len(rows[at]) == len(rows[later[-1]])
-                    and not is_note(rows[at], len(rows[at]))
-                    and any(map(is_number, rows[at]))
-                ),
-            ]
-        )
-    return first, not numeric or _names_in_numbers(
-        rows[first], [rows[at] for at in written if at > first], numeric
-    )
+    first = next((at for at in leading if shape.is_full(rows[at]) or shape.is_data(rows[at])), leading[0])
+    below = [row for at, row in written.items() if at > first]
+    return first, not shape.numeric or _names_in_numbers(rows[first], below, shape.numeric)
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """What a row of the table's body looks like."""
+
+    width: int
+    usually_filled: float
+    numeric: list[int]
+
+    def labels(self, row: Row) -> int:
+        return labels_in(row, self.numeric)
+
+    def could_hold(self, row: Row) -> bool:
+        return filled(row) > self.usually_filled / 2 or self.is_full(row) or self.is_data(row)
+
+    def is_full(self, row: Row) -> bool:
+        """The corner above row names is blank."""
+        return filled(row) + (not row[0].strip()) >= self.usually_filled
+
+    def is_data(self, row: Row) -> bool:
+        fits = len(row) == self.width and not self.labels(row) and not is_note(row, self.width)
+        return fits and any(is_number(row[at]) for at in self.numeric if at < len(row))
+
+
+def _shape(rows: list[Row]) -> _Shape:
+    several = [row for row in rows if filled(row) > 1]
+    body = several if len(several) >= min(3, len(rows) / 2) else rows
+    later = body[len(body) // 3 :][-30:]
+    return _Shape(mode(map(len, later)), median(map(filled, later)), numeric_columns(later))
+
+
+def _up_to_the_data(rows: dict[int, Row], shape: _Shape) -> list[int]:
+    """The positions that could be the header's: those up to the first unbroken run of data."""
+    needed = 3 if len(shape.numeric) < 3 else 2
+    leading = list(rows)[:_MOST_PREAMBLE]
+    for count, at in enumerate(leading):
+        if all(each in rows and shape.is_data(rows[each]) for each in range(at, at + needed)):
+            return leading[: count + 1]
+    return leading
 
 
 def is_note(row: Row, width: int) -> bool:
@@ -114,17 +128,6 @@ def is_comment(row: Row) -> bool:
     return (
         bool(row) and bool(re.match(r"#(?: |#|$)|//|%", row[0])) and not all(map(is_number, row[1:] or "x"))
     )
-
-
-def _before_the_data(full: list[int], rows: Sequence[Row], numeric: list[int]) -> list[int]:
-    """The rows that could be the header: those up to the first few in a row that hold data."""
-    run = 0
-    for count, at in enumerate(full[:_MOST_PREAMBLE], 1):
-        is_data = not labels_in(rows[at], numeric) and not is_note(rows[at], len(rows[full[-1]]))
-        run = run + 1 if is_data and (not run or at == full[count - 2] + 1) else int(is_data)
-        if run == (3 if len(numeric) < 3 else 2):
-            return full[:count]
-    return full[:_MOST_PREAMBLE]
 
 
 def _names_in_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:

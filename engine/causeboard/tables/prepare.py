@@ -39,13 +39,15 @@ def obstacle(found: Survey, outcome: str | None, environment: str | None) -> str
     """Why no method can run on this table. Blank if one can."""
     rows = max((draft.filled for draft in found.used), default=found.rows)
     if rows < FEWEST_ROWS:
-        filters = " ".join(note for note in found.notes if note.startswith("Kept "))
-        return f"The table has {counted(rows, 'row')} of data, and at least {FEWEST_ROWS} are needed. {filters}".strip()
+        advice = "Widen the filter." if found.filtered else "Add more rows."
+        return (
+            f"The table has {counted(rows, 'row')} of data, and at least {FEWEST_ROWS} are needed. {advice}"
+        )
     if outcome is not None and (why := found.drafts[outcome].why):
-        return f"'{outcome}' cannot be the outcome, because {why}. Choose another column, or change how it is prepared."
+        return f"'{outcome}' cannot be the outcome, because {why}. Choose another, or prepare it differently."
     for role, name in (("group", found.group), ("environment", environment)):
         if name is not None and not found.drafts[name].low < found.drafts[name].high:
-            return f"'{name}' cannot name the {role}s, because it has fewer than two values. Choose another column."
+            return f"'{name}' cannot name the {role}s, as it has fewer than two values. Choose another."
     if len(found.used) < 2:
         aside = [
             f"'{draft.name}' is set aside because {draft.why}."

@@ -66,7 +66,8 @@ def read_table(
     except Exception as error:
         # Each format's library has its own exceptions for a damaged file, and none documents them all.
         raise CauseboardError(
-            f"Cannot read the file as {origin.format or 'a table'}; it may be damaged, cut short or protected "
+            f"Cannot read the file as {origin.format or 'a table'}; it may be damaged, "
+            "cut short or protected "
             f"by a password ({clipped(str(error), 120)}). Save it again, or export it as CSV."
         ) from error
     if frame.empty:
@@ -116,7 +117,7 @@ def _parse(
         origin.format = "JSON"
         return _retyped(_tidied(typed.read_json(text), origin), decimal, origin)
     origin.format = "delimited text"
-    return frame_of(read_delimited(text, separator, header, ragged, origin), decimal, origin)
+    return frame_of(read_delimited(text, separator, decimal, header, ragged, origin), decimal, origin)
 
 
 def _tidied(frame: pd.DataFrame, origin: Origin) -> pd.DataFrame:

@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,9 +66,8 @@ def _recodings(ranked: list[Draft]) -> Iterator[Relation]:
 
 
 def _one_to_one(category: Draft, other: Draft, rows: int | None) -> bool:
-    codes, values = category.values[:rows], other.values[:rows]
-    both = ~np.isnan(codes + values)
-    codes, values = codes[both].astype(np.intp), values[both]
+    both = ~np.isnan(category.values[:rows] + other.values[:rows])
+    codes, values = category.values[:rows][both].astype(np.intp), other.values[:rows][both]
     meaning = np.full(len(category.levels), np.nan)
     meaning[codes] = values
     if not (meaning[codes] == values).all():
@@ -139,7 +139,9 @@ def _basis(correlation: Matrix, pinned: list[bool]) -> tuple[list[int], list[int
             factor[len(basis)] = left / np.sqrt(left[at])
             basis.append(at)
     rest = sorted(set(range(len(correlation))) - set(basis))
-    weights = np.linalg.solve(correlation[np.ix_(basis, basis)], correlation[np.ix_(basis, rest)]).T
+    weights: NDArray[Any] = np.linalg.solve(
+        correlation[np.ix_(basis, basis)], correlation[np.ix_(basis, rest)]
+    ).T
     # Exchanging across a weight w multiplies the basis's determinant by w², so this ends.
     while weights.size:
         gains = np.abs(weights) * ~np.array([pinned[at] for at in basis])

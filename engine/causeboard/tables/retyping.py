@@ -13,18 +13,28 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from causeboard.errors import counted, listed
-from causeboard.tables.numerals import Numbers, decimal_votes, is_gap, is_number, read_numbers
+from causeboard.tables.numerals import (
+    Numbers,
+    decimal_votes,
+    is_gap,
+    is_number,
+    is_text,
+    read_numbers,
+    winner,
+)
 
 
 def sample_of(cells: pa.ChunkedArray, size: int = 60) -> list[str]:
-    """Cells that are not gaps, from all along the column."""
-    for pool in (lambda: cells, cells.drop_null, lambda: pa.chunked_array([cells.unique()])):
-        source = pool()
-        rows = np.linspace(0, len(source) - 1, min(size, len(source))).astype(int)
-        picked = (source[row].as_py() for row in rows.tolist())
-        if len(sample := [cell for cell in picked if cell and not is_gap(cell)]) >= size // 4:
-            break
-    return sample
+    """Cells of text that are not gaps, from all along the column."""
+    if not is_text(cells):
+        return []
+    sample = _spread(cells, size)
+    return sample if len(sample) >= size // 4 else _spread(cells.unique(), size)
+
+
+def _spread(cells: pa.ChunkedArray | pa.Array, size: int) -> list[str]:
+    rows = np.linspace(0, len(cells) - 1, min(size, len(cells))).astype(int)
+    return [cell for row in rows.tolist() if (cell := cells[row].as_py()) and not is_gap(cell)]
 
 
 def looks_numeric(sample: list[str]) -> bool:
@@ -72,8 +82,7 @@ class Retyper:
             sample = sample_of(text)
             if native is None and not force and not looks_numeric(sample):
                 return None
-            votes = decimal_votes(sample)
-            decimal = "," if votes[","] > votes["."] else "."
+            decimal = winner(decimal_votes(sample)) or "."
         read = read_numbers(text, decimal)
         if native is not None:
             read.values = np.where(np.isnan(native), read.values, native)
@@ -106,7 +115,8 @@ class Retyper:
             notes.append(f"{len(self.strays) - 20:,} more columns have cells that are not numbers.")
         if self.marks:
             notes.append(
-                f"Read {counted(self.marks.total(), 'cell')} of {listed(self.marks)} as missing, in {listed(self.marked)}."
+                f"Read {counted(self.marks.total(), 'cell')} of {listed(self.marks)} as missing, "
+                f"in {listed(self.marked)}."
             )
         if self.restyled:
             example = next(iter(self.restyled.values()))

@@ -57,7 +57,7 @@ def read_sheet(data: bytes, sheet: str | int | None, header: int | None, origin:
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:
     """A label merged over several rows belongs to each of them."""
-    rows = sheet.to_python(preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
     for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
         if column == last_column and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
@@ -82,7 +82,8 @@ def _check_extents(data: bytes) -> None:
                 column, row = max(column, cell[1], key=lambda each: (len(each), each)), cell[2]
             if _area(column, row) > MOST_SHEET_CELLS:
                 raise CauseboardError(
-                    f"A sheet reaches to cell {(column + row).decode()}, and the limit is {MOST_SHEET_CELLS:,} "
+                    f"A sheet reaches to cell {(column + row).decode()}, "
+                    f"and the limit is {MOST_SHEET_CELLS:,} "
                     "cells. Delete stray cells far from the table, or export it as CSV."
                 )
 

@@ -7,16 +7,22 @@ import os
 import re
 import sys
 import zipfile
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 from causeboard.errors import CauseboardError, listed
 from causeboard.tables import limits
+from causeboard.tables.retyping import clipped
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
-_COMPRESSIONS = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
+_COMPRESSIONS: dict[bytes, Callable[[BytesIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TRUSTED_BYTES = 256 * 2**20
 """So much is unpacked without measuring it first."""
@@ -30,7 +36,7 @@ def fetch(source: Source) -> tuple[bytes, str]:
         limits.check_bytes(len(source))
         return bytes(source), ""
     if isinstance(source, str | os.PathLike):
-        return _read_path(Path(os.path.expanduser(source))), Path(source).name  # noqa: PTH111
+        return _read_path(Path(source)), Path(source).name
     if hasattr(source, "read"):
         return _drained(source), Path(str(getattr(source, "name", ""))).name
     raise CauseboardError(f"read_table needs a path, bytes or an open file, not {type(source).__name__}.")
@@ -64,21 +70,23 @@ def _only_table(archive: zipfile.ZipFile) -> str:
     members = [name for name in archive.namelist() if not re.search(clutter, name, re.IGNORECASE)]
     if len(members) != 1:
         raise CauseboardError(
-            f"The zip file holds {listed(members) or 'no table'}. Unpack it and open the one file that you want."
+            f"The zip file holds {listed(members) or 'no table'}. "
+            "Unpack it and open the one file that you want."
         )
     return members[0]
 
 
 def _read_path(path: Path) -> bytes:
     try:
+        path = path.expanduser()
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
             return file.read() if path.is_file() else _drained(file)
     except CauseboardError:
         raise
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise CauseboardError(f"Cannot open {str(path)[:300]!r}: {reason}.") from None
+        raise CauseboardError(f"Cannot open '{clipped(str(path), 300)}': {reason}.") from None
 
 
 def _drained(stream: IO[Any]) -> bytes:

@@ -25,6 +25,7 @@ LEFT_OUT = "you left it out"
 class Survey:
     drafts: dict[str, Draft]
     rows: int
+    filtered: bool
     group: str | None
     notes: list[str]
 
@@ -75,7 +76,13 @@ def survey(
     _set_aside_sparse(list(drafts.values()), {*wanted, outcome})
     _set_aside_redundant(list(drafts.values()), [*wanted, *filter(None, [outcome])], outcome)
     group = group or _find_group(list(drafts.values()), environment)
-    return Survey(drafts, len(rows), group, notes + _column_notes(list(drafts.values()), group, environment))
+    return Survey(
+        drafts,
+        len(rows),
+        len(rows) < len(frame),
+        group,
+        notes + _column_notes(list(drafts.values()), group, environment),
+    )
 
 
 def _check_names(names: list[str], preparation: Preparation, roles: dict[str, str | None]) -> None:
@@ -122,20 +129,23 @@ def _examine(draft: Draft, preparation: Preparation, wanted: bool, rows: NDArray
         take_logarithm(draft)
     draft.measure()
     classify(draft, stated, wanted)
-    if draft.why or draft.kind != "number":
+    if draft.why:
         return
-    if not preparation.keep_outliers and len(wild := wild_rows(draft)):
-        cells = ", ".join(f"{draft.values[row]:.6g} in row {rows[row] + 1:,}" for row in wild)
-        draft.values = draft.values.copy()
-        draft.values[wild] = np.nan
-        draft.measure()
-        draft.notes.append(
-            f"In '{draft.name}', {'a wild outlier counts as a gap' if len(wild) == 1 else 'wild outliers count as gaps'}: "
-            f"{cells}. The other values run from {draft.low:.6g} to {draft.high:.6g}."
-        )
+    if draft.kind == "number" and not preparation.keep_outliers and len(wild := wild_rows(draft)):
+        _blank_outliers(draft, wild, rows)
         classify(draft, stated, wanted=True)
     if max(abs(draft.low), abs(draft.high)) > 1e100 or draft.high - draft.low < 1e-100:
         draft.why = "its values are too large or too small to compute with, so change its unit"
+
+
+def _blank_outliers(draft: Draft, wild: NDArray[np.intp], rows: NDArray[np.intp]) -> None:
+    cells = ", ".join(f"{draft.values[row]:.6g} in row {rows[row] + 1:,}" for row in wild)
+    draft.values = draft.values.copy()
+    draft.values[wild] = np.nan
+    draft.measure()
+    what = "a wild outlier counts as a gap" if len(wild) == 1 else "wild outliers count as gaps"
+    others = f"The other values run from {draft.low:.6g} to {draft.high:.6g}."
+    draft.notes.append(f"In '{draft.name}', {what}: {cells}. {others}")
 
 
 def _set_aside_sparse(drafts: list[Draft], wanted: set[str | None]) -> None:

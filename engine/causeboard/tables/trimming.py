@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from causeboard.errors import counted
 from causeboard.tables.grid import Grid
-from causeboard.tables.numerals import is_number, read_numbers
+from causeboard.tables.numerals import is_number, is_text, read_numbers
 from causeboard.tables.origin import Origin
 from causeboard.tables.outline import is_note, labels_in, numeric_columns
 from causeboard.tables.retyping import clipped
 
-_MOST_NOTES = 60
+MOST_FOOTNOTES = 60
 _SUMMARY = re.compile(
     r"\W*(?:(?:grand|sub|column)[ -]?)?"
     r"(?:totals?|totale|totaal|sum|summe|suma|gesamt\w*|insgesamt|all|overall|mean|average|avg|mittelwert|合计|合計)\b.{0,20}",
@@ -36,7 +36,12 @@ def drop_empty_rows(grid: Grid, origin: Origin) -> None:
     for at, column in enumerate(grid.columns):
         if not empty.any():
             return
-        empty &= pc.utf8_is_space(column).fill_null(True).to_numpy()
+        blank = (
+            pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True)
+            if is_text(column)
+            else column.is_null()
+        )
+        empty &= blank.to_numpy()
         if grid.native is not None:
             empty &= np.isnan(grid.native[at])
     if inside := int(empty[: len(empty) - empty[::-1].argmin()].sum()):
@@ -46,28 +51,35 @@ def drop_empty_rows(grid: Grid, origin: Origin) -> None:
 
 def drop_rows_of_words(grid: Grid, origin: Origin) -> None:
     """Units under the header, the header again further down, and footnotes."""
-    count, width = len(grid.places), len(grid.columns)
-    numeric = numeric_columns([grid.row(at) for at in range(0, count, 1 + count // 15)])
+    count, numeric = len(grid.places), _numeric_columns(grid)
     keep = np.ones(count, bool)
     if grid.names and count:
-        named = [at for at, name in enumerate(grid.names) if name.strip() and not is_number(name)]
-        repeats = (
-            pc.indices_nonzero(pc.equal(grid.columns[named[0]], grid.names[named[0]])).to_pylist()
-            if named
-            else []
-        )
-        again = [at for at in repeats[:1000] if width > 1 and grid.row(at) == grid.names]
+        again = _header_repeats(grid, grid.names)
         keep[again] = False
         origin.notes += skipped_note("repeating the header", [grid.names] * len(again), grid.unit)
         units = [at for at in range(min(count, 2)) if keep[at] and _holds_units(grid.row(at), numeric)]
         keep[units] = False
         origin.notes += skipped_note("of words under the header", [grid.row(at) for at in units], grid.unit)
     end = count
-    while end > max(1, count - _MOST_NOTES) and _is_footnote(grid.row(end - 1), numeric):
+    while end > max(1, count - MOST_FOOTNOTES) and _is_footnote(grid.row(end - 1), numeric):
         end -= 1
     origin.notes += skipped_note("below the table", [grid.row(at) for at in range(end, count)], grid.unit)
     keep[end:] = False
     grid.keep(keep)
+
+
+def _numeric_columns(grid: Grid) -> list[int]:
+    count = len(grid.places)
+    return numeric_columns([grid.row(at) for at in range(0, count, 1 + count // 15)])
+
+
+def _header_repeats(grid: Grid, names: list[str]) -> list[int]:
+    """As when files are joined end to end."""
+    if len(names) < 2 or not all(map(is_text, grid.columns)):
+        return []
+    longest = max(range(len(names)), key=lambda at: len(names[at]))
+    alike = np.flatnonzero(pc.equal(grid.columns[longest], names[longest]).fill_null(False).to_numpy())
+    return [at for at in alike[:10_000].tolist() if grid.row(at) == names]
 
 
 def _holds_units(row: list[str], numeric: list[int]) -> bool:
@@ -82,11 +94,11 @@ def _is_footnote(row: list[str], numeric: list[int]) -> bool:
 
 
 def drop_totals(grid: Grid, marks: list[str], origin: Origin) -> None:
-    """A first or last row that sums or averages the others. A label alone is not proof: Total is also a firm."""
+    """First or last rows that sum or average the others. A label alone is no proof: Total is also a firm."""
     count = len(grid.places)
     if count < 3:
         return
-    numeric = numeric_columns([grid.row(at) for at in range(0, count, 1 + count // 15)])
+    numeric = _numeric_columns(grid)
     ends = {at: grid.row(at) for at in (0, *range(max(2, count - 3), count))}
     labelled = [at for at, row in ends.items() if _SUMMARY.fullmatch(next(filter(str.strip, row)).strip())]
     body = np.ones(count, bool)
@@ -107,7 +119,7 @@ def drop_totals(grid: Grid, marks: list[str], origin: Origin) -> None:
 def _summarises(
     grid: Grid, marks: list[str], numeric: list[int], row: int, body: NDArray[np.bool_], needed: int
 ) -> bool:
-    """Does the row match the others in `needed` columns? Without a label, only sums count, and no miss beyond one."""
+    """Does the row match in `needed` columns? Where two are needed, only sums count, and all but one."""
     hits = misses = 0
     for at in numeric:
         values = read_numbers(grid.columns[at], marks[at]).values.astype(float, copy=False)

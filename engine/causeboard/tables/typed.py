@@ -42,7 +42,7 @@ def read_spss(data: bytes) -> pd.DataFrame:
 
 
 def _with_labels(read: Any, data: bytes) -> pd.DataFrame:
-    """Codes become their labels where every code has one. A scale with only its ends labelled stays numeric."""
+    """Codes become labels where every code has one. A scale with only its ends labelled stays numeric."""
     _, described = read(BytesIO(data), metadataonly=True)
     limits.check_shape(described.number_rows or 0, described.number_columns)
     frame, described = read(BytesIO(data))
