@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test
+.PHONY: run test wheel
 
 run: .venv/app-installed
 	$(BIN)/causeboard $(ARGS)
@@ -12,6 +12,9 @@ test: .venv/tests-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+wheel: .venv/tests-installed
+	$(BIN)/python tests/check_install.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -20,7 +20,8 @@ _UNITS = (
 _NUMBERED = rf"(?:{_UNITS}|row|record|case|serial|order) ?(?:id|no|nr|num|number|code|key)"
 _ID_NAME = re.compile(
     rf"(?:^| )(?:id|uuid|identifier|{_NUMBERED})$|^id "
-    rf"|^(?:{_UNITS}|subj|proband|seqn|(?:[epsu]|pt|pat|hh|emp|cust|u?subj)id|unnamed \d+|zip|zip ?code|post(?:al)? ?code)$"
+    rf"|^(?:{_UNITS}|subj|proband|seqn|(?:[epsu]|pt|pat|hh|emp|cust|u?subj)id)$"
+    r"|^(?:unnamed \d+|zip|zip ?code|post(?:al)? ?code)$"
 )
 _DATE_NAME = re.compile(r"(?:^| )(?:date|datetime|timestamp)$")
 
