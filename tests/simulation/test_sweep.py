@@ -1,3 +1,5 @@
+from itertools import count
+
 import pandas as pd
 import pytest
 
@@ -29,6 +31,12 @@ def test_a_size_that_a_method_refuses_is_reported_and_the_rest_go_on():
     runs = sweep(WEAK, ["anm-phsic"], [100, 20_000], 1)
     assert list(runs["f1"].isna()) == [False, True]
     assert "at most 10,000 rows" in runs["refusal"][1]
+
+
+def test_cancelling_inside_a_run_stops_the_sweep():
+    calls = count()
+    with pytest.raises(cb.Cancelled):
+        sweep(WEAK, ["anm-phsic"], [100], 1, progress=lambda done, stage: next(calls) != 3)
 
 
 def test_the_rows_needed_must_keep_the_score_from_there_on():

@@ -17,7 +17,7 @@ MOST_ENVIRONMENTS = 50
 SYNTAX = (
     "One column a line, in any order: `y = 2*x + tanh(z) + normal(0, 0.3)`. `hidden h = …` is left out of "
     "the data. A line `[name]` starts an environment, whose equations replace those above it. "
-    "`#` starts a comment. Operators: `+ - * / ^`. "
+    "`#` starts a comment. Operators: `+ - * / ^`. `pi` is π. "
     f"Noise: {', '.join(f'`{noise.usage}`' for noise in NOISES.values())}. "
     f"Functions: {', '.join(f'`{function.usage}`' for function in FUNCTIONS.values())}."
 )
@@ -67,6 +67,8 @@ def _add_equation(
     found = _EQUATION.fullmatch(line)
     if not found:
         raise CauseboardError("Write name = expression. A name with spaces goes between backticks.")
+    if found[2] == "pi":
+        raise CauseboardError("pi is the number 3.14…. Write `pi` between backticks to use it as a name.")
     name, current = found[2].strip("`"), next(reversed(environments.values()))
     if name in current:
         raise CauseboardError(f"'{name}' is already defined on line {current[name].line}. Keep one of them.")

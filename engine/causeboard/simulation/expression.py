@@ -63,25 +63,31 @@ def names_in(expression: Expression) -> list[str]:
     return list(dict.fromkeys(node for node in _nodes(expression) if isinstance(node, str)))
 
 
-def slope(expression: Expression, name: str) -> float:
-    """How much the mean rises for one unit of the column `name`; NaN unless it is the same everywhere."""
+def slopes(expression: Expression) -> dict[str, float]:
+    """For each column read, how much the mean rises for one unit of it; NaN unless that is a constant."""
     if not isinstance(expression, Call):
-        return float(expression == name)
-    involved = [name in _nodes(argument) for argument in expression.arguments]
-    if not any(involved):
-        return 0.0
+        return {expression: 1.0} if isinstance(expression, str) else {}
+    parts = [slopes(argument) for argument in expression.arguments]
+    weights = [nan] * len(parts)
     if expression.name == "+":
-        return sum(slope(term, name) for term in expression.arguments)
-    if expression.name == "*" and sum(involved) == 1:
-        factors = zip(expression.arguments, involved, strict=True)
-        return prod(slope(factor, name) if reads else _constant(factor) for factor, reads in factors)
-    if expression.name in NOISES and NOISES[expression.name].centred_on_first:
-        return slope(expression.arguments[0], name)
-    return nan
+        weights = [1.0] * len(parts)
+    elif expression.name == "*" and sum(map(bool, parts)) == 1:
+        others = (factor for factor, part in zip(expression.arguments, parts, strict=True) if not part)
+        weights = [prod(map(_constant, others))] * len(parts)
+    elif expression.name in NOISES and NOISES[expression.name].centred_on_first:
+        weights = [float(position == 0) for position in range(len(parts))]
+    total: dict[str, float] = {}
+    for weight, part in zip(weights, parts, strict=True):
+        for name, slope in part.items():
+            # A column that only sets the spread of a noise adds nothing to the mean, however it enters.
+            total[name] = total.get(name, 0.0) + (weight * slope if weight else 0.0)
+    return total
 
 
 def _constant(expression: Expression) -> float:
     """The value of an expression that reads no column and draws no noise; otherwise NaN."""
+    if isinstance(expression, float):
+        return expression
     for node in _nodes(expression):
         if isinstance(node, str) or (isinstance(node, Call) and node.name in NOISES):
             return nan

@@ -48,7 +48,11 @@ def _gp(number: float, *inputs: Values) -> Any:
     phases = generator.uniform(0, 2 * np.pi, _WAVES)
     heights = generator.normal(0, np.sqrt(2 / _WAVES), _WAVES)
     waves = zip(frequencies, phases, heights, strict=True)
-    return sum(height * np.cos(_weighted(frequency, inputs) + phase) for frequency, phase, height in waves)
+    # Single precision makes the cosines, which are nearly all the work, several times faster.
+    return sum(
+        height * np.cos(np.float32(_weighted(frequency, inputs) + phase))
+        for frequency, phase, height in waves
+    )
 
 
 def _mlp(number: float, *inputs: Values) -> Any:

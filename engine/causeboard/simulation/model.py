@@ -1,5 +1,6 @@
 """A structural equation model, and drawing rows from it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from causeboard.errors import CauseboardError, unknown
+from causeboard.progress import Progress, ProgressCallback
 from causeboard.settings import Setting
-from causeboard.simulation.expression import Expression, evaluate, names_in, slope
+from causeboard.simulation.expression import Expression, evaluate, slopes
 from causeboard.simulation.functions import Values
 from causeboard.simulation.truth import Truth
 
@@ -73,7 +75,7 @@ class Model:
         """A column worth asking about: of those that cause nothing, the one with the most causes."""
         causes = {source for source, _ in self.truth.edges}
         last = [name for name in reversed(self.names) if name not in causes]
-        return max(last, key=lambda name: len(self.truth.parents(name)))
+        return max(last, key=Counter(target for _, target in self.truth.edges).__getitem__)
 
     def sample(
         self,
@@ -83,6 +85,7 @@ class Model:
         interventions: Mapping[str, float] | None = None,
         shuffle: bool = True,
         standardise: bool = False,
+        progress: ProgressCallback | None = None,
     ) -> Simulation:
         """Draw `rows` rows, shared evenly among the environments.
 
@@ -101,7 +104,8 @@ class Model:
         values = np.empty((rows, len(names)), order="F")
         for index in range(len(self.environments)):
             start, stop = np.searchsorted(environments, [index, index + 1])
-            columns = self._draw(index, int(stop - start), seed, fixed)
+            part = Progress(progress, start / rows, stop / rows)
+            columns = self._draw(index, int(stop - start), seed, fixed, part)
             for position, name in enumerate(names):
                 values[start:stop, position] = columns.pop(name)
         truth = self._truth(fixed) if fixed else self.truth
@@ -121,11 +125,14 @@ class Model:
                 raise CauseboardError(f"'{name}' can only be set to a number, not to {value!r}.")
         return {name: float(value) for name, value in interventions.items()}
 
-    def _draw(self, environment: int, rows: int, seed: int, fixed: dict[str, float]) -> dict[str, Values]:
+    def _draw(
+        self, environment: int, rows: int, seed: int, fixed: dict[str, float], progress: Progress
+    ) -> dict[str, Values]:
         equations = {**self.environments[BASELINE], **list(self.environments.values())[environment]}
         streams = {name: index for index, name in enumerate(equations)}
         columns: dict[str, Values] = {}
-        for name in self.order:
+        for done, name in enumerate(self.order):
+            progress(done / len(self.order), "Drawing the rows")
             generator = np.random.default_rng([seed, 1 + environment, streams[name]])
             with on_line(equations[name].line):
                 expression = fixed.get(name, equations[name].expression)
@@ -139,10 +146,10 @@ class Model:
 
     def _slopes(self, name: str) -> dict[str, float]:
         """The slope on each direct cause; NaN if it is curved or differs between environments."""
-        versions = [each[name].expression for each in self.environments.values() if name in each]
-        causes = dict.fromkeys(cause for version in versions for cause in names_in(version))
-        slopes = {cause: {slope(version, cause) for version in versions} for cause in causes}
-        return {cause: found.pop() if len(found) == 1 else nan for cause, found in slopes.items()}
+        versions = [slopes(each[name].expression) for each in self.environments.values() if name in each]
+        causes = dict.fromkeys(cause for version in versions for cause in version)
+        found = {cause: {version.get(cause, 0.0) for version in versions} for cause in causes}
+        return {cause: values.pop() if len(values) == 1 else nan for cause, values in found.items()}
 
     def _truth(self, fixed: Mapping[str, float]) -> Truth:
         """The graph among the visible columns. A path through hidden columns alone is an edge."""
@@ -156,12 +163,12 @@ class Model:
                 for source, step in (visible[cause] if cause in self.hidden else {cause: 1.0}).items():
                     visible[name][source] = visible[name].get(source, 0.0) + step * theta
         names = self.names
-        slopes = {(source, name): theta for name in names for source, theta in visible[name].items()}
+        edges = {(source, name): theta for name in names for source, theta in visible[name].items()}
         exposed = [name for name in names if unseen[name]]
         return Truth(
             tuple(names),
-            tuple(slopes),
-            {edge: theta for edge, theta in slopes.items() if isfinite(theta)},
+            tuple(edges),
+            {edge: theta for edge, theta in edges.items() if isfinite(theta)},
             tuple((one, other) for one, other in combinations(exposed, 2) if unseen[one] & unseen[other]),
         )
 

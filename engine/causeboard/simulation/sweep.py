@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pandas as pd
 
 from causeboard.api import answer
-from causeboard.errors import CauseboardError, unknown
+from causeboard.errors import Cancelled, CauseboardError, unknown
 from causeboard.methods import method_named, methods
-from causeboard.parallel import run_each
+from causeboard.parallel import item_progress, run_each
 from causeboard.problem import Method
 from causeboard.progress import Progress, ProgressCallback
 from causeboard.question import Question
@@ -105,7 +105,9 @@ def _run(
     record = {"method": method.name, "rows": rows, "seed": seed}
     start = process_time()
     try:
-        result = answer(question)
+        result = answer(question, item_progress().callback)
+    except Cancelled:
+        raise
     except CauseboardError as refusal:
         return record | {"refusal": str(refusal)}
     seconds = process_time() - start

@@ -1,7 +1,7 @@
 """One line of text to an expression, by recursive descent. Python never sees the text."""
 
 import re
-from math import isfinite
+from math import isfinite, pi
 
 from causeboard.errors import CauseboardError, unknown
 from causeboard.simulation.expression import Call, Expression
@@ -88,6 +88,8 @@ class _Reader:
             if not isfinite(float(token)):
                 raise CauseboardError(f"The number {token[:20]} is too large.")
             return float(token)
+        if token == "pi":
+            return pi
         if re.fullmatch(NAME, token):
             return self._call(token, depth) if self._take("(") else token.strip("`")
         found = f"'{token}'" if token else "the end of the line"
