@@ -15,6 +15,8 @@ class Example:
     path: Path
     outcome: str
     """A column whose causes are worth asking for."""
+    tiers: tuple[tuple[str, ...], ...] = ()
+    """What anyone knows of the order in time. The dashboard starts with it stated, and says so."""
 
 
 EXAMPLES = {
@@ -24,6 +26,10 @@ EXAMPLES = {
         "Gorman and Palmer Station LTER; Horst, Hill and Gorman (2020). CC0.",
         _FOLDER / "examples" / "penguins.csv",
         "body_mass_g",
+        (
+            ("species", "sex", "island", "year"),
+            ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"),
+        ),
     ),
     "cars": Example(
         "Cars and their fuel economy",

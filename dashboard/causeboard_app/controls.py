@@ -13,6 +13,7 @@ from causeboard_app.visit import current
 
 S = TypeVar("S", bound=Settings)
 _LARGEST_IN_A_BROWSER = 2**53 - 1
+_UNSET = object()
 
 
 def bound(
@@ -25,9 +26,14 @@ def bound(
     **rest: Any,
 ) -> None:
     """If `change` refuses the new value, the user is told why and the widget goes back."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: _act(change, st.session_state[key]), **rest)
+    turn = st.session_state.get(f"{key}-turn", 0)
+    if st.session_state.get(f"{key}-{turn}", _UNSET) != value:
+        # A new widget, since a message already on its way would set the old one back as if the user had.
+        turn = st.session_state[f"{key}-turn"] = turn + 1
+        st.session_state[f"{key}-{turn}"] = value
+    widget(
+        label, key=f"{key}-{turn}", on_change=lambda: _act(change, st.session_state[f"{key}-{turn}"]), **rest
+    )
 
 
 def action(label: str, do: Callable[[], object], button: Callable[..., Any] = st.button, **rest: Any) -> None:
@@ -58,7 +64,7 @@ def setting_input(declared: Setting, value: Any, change: Callable[[Any], object]
         kind = type(declared.default)
         low, high = kind(declared.low or 0), kind(min(declared.high or 0, _LARGEST_IN_A_BROWSER))
         step = 1 if kind is int else 10.0 ** math.floor(math.log10(abs(float(declared.default)) or 0.1))
-        widget = partial(st.number_input, min_value=low, max_value=high, step=step, required=True)
+        widget = partial(st.number_input, min_value=low, max_value=high, step=step)
         widget = widget if kind is int else partial(widget, format="%g")
     bound(widget, declared.label, value, change, key=key, help=declared.help)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from causeboard.knowledge import Knowledge
 from causeboard.methods import methods
 from causeboard.question import Question
 from causeboard.simulation.model import Model
@@ -36,6 +37,7 @@ class Dataset:
     model: Model | None = None
     upload: Upload | None = None
     example: str | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
 
     @cached_property
     def names(self) -> list[str]:
@@ -45,7 +47,9 @@ class Dataset:
         """The default way to ask for "causes" or the "graph"."""
         method = next(iter(methods(kind).values()))
         outcome = (self.outcome or self.names[-1]) if kind == "causes" else None
-        return Question(self.frame, method, method.settings(), outcome, environment=self.environment)
+        return Question(
+            self.frame, method, method.settings(), outcome, self.knowledge, environment=self.environment
+        )
 
 
 def example(key: str) -> Dataset:
@@ -53,4 +57,4 @@ def example(key: str) -> Dataset:
     about = f"{chosen.about} Source: {chosen.credit}"
     frame = read_table(chosen.path)
     frame.attrs["example"] = key
-    return Dataset(chosen.title, frame, about, chosen.outcome, example=key)
+    return Dataset(chosen.title, frame, about, chosen.outcome, example=key, knowledge=Knowledge(chosen.tiers))

@@ -9,7 +9,7 @@ from causeboard_app.desks import IDLE_HOURS, Run
 from causeboard_app.sidebar.data import data_section
 from causeboard_app.sidebar.knowledge import knowledge_section
 from causeboard_app.sidebar.question import question_section, settings_section
-from causeboard_app.text import aside, headline, notice
+from causeboard_app.text import headline, notice
 from causeboard_app.views.answer import answer_view, run_picker
 from causeboard_app.views.data import data_view
 from causeboard_app.visit import Visit, current
@@ -63,14 +63,11 @@ def _notices(visit: Visit, run: Run | None) -> None:
 def _not_yet_run(visit: Visit) -> None:
     dataset = visit.dataset
     rows, columns = dataset.frame.shape
-    with st.container(gap="xsmall"):
-        headline(f"{dataset.title}: {rows:,} rows and {columns:,} columns")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            with st.container():
-                aside(
-                    "Working on it."
-                    if visit.awaited
-                    else "Check how it was read, choose a question and press Run."
-                )
-            run_picker(visit)
+    next_step = (
+        "Working on it." if visit.awaited else "Check how it was read, choose a question and press Run."
+    )
+    with st.container(horizontal=True, wrap=False):
+        with st.container():
+            headline(f"{dataset.title}: {rows:,} rows and {columns:,} columns. {next_step}")
+        run_picker(visit)
     data_view(visit)

@@ -9,7 +9,11 @@ import streamlit as st
 
 
 def headline(text: str) -> None:
-    st.html(f'<h1 class="answer" aria-live="polite">{escape(text)}</h1>')
+    """The first clause stands out, and the rest follows in smaller type."""
+    first, *rest = re.split(r"(?<=[;:]) ", text, maxsplit=1)
+    st.html(
+        f'<h1 class="answer" aria-live="polite">{escape(first)} <span>{escape("".join(rest))}</span></h1>'
+    )
 
 
 def heading(text: str) -> None:
@@ -52,8 +56,10 @@ def number(value: float) -> str:
     """Three significant digits, without an exponent at everyday sizes."""
     if math.isnan(value):
         return "–"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+    if 1000 <= abs(value) < 1e9:
+        return f"{value:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
+    return f"{value:.3g}"
 
 
 def p_value(value: float) -> str:
-    return "below 1e-300" if value < 1e-300 else f"{value:.2g}"
+    return "< 1e-300" if value < 1e-300 else f"{value:.2g}"

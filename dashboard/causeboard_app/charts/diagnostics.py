@@ -38,6 +38,7 @@ def check_chart(plot: Plot, key: str) -> None:
     traces[0] |= hover | {"showlegend": False}
     if plot.line is not None:
         x, y = map(list, plot.line)
+        y = [-0.6, len(plot.x) - 0.4] if plot.kind == "bars" else y
         traces.append({"x": x, "y": y, "mode": "lines", "line": _DASHED, "name": plain(plot.line_label)})
     show(
         traces,
@@ -108,7 +109,7 @@ def pruning_chart(scores: pd.DataFrame, score_label: str) -> None:
         70 + 26 * len(scores),
         key="pruning",
         alt="Sorted pruning scores",
-        xaxis=axis(score_label),
+        xaxis=axis(score_label, type="log"),
         yaxis=upward,
         shapes=cuts,
     )

@@ -1,5 +1,7 @@
 """Charts of effects: the forest plot, θ histograms and effect curves."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -20,49 +22,51 @@ from causeboard_app.charts.figure import (
 )
 
 
-def forest(rows: pd.DataFrame, unit: str) -> None:
-    """`rows` has `label`, `theta`, `ci_low`, `ci_high`, `linked`, `true` and `hover`."""
-    rows = rows.assign(place=range(len(rows)))
+@dataclass(frozen=True)
+class Estimate:
+    label: str
+    theta: float
+    low: float
+    high: float
+    is_linked: bool
+    true: float | None
+    hover: str
+
+
+def forest(estimates: list[Estimate]) -> None:
+    """θ and its interval for each estimate, from the top down, in standard deviations."""
     traces: list[Part] = []
-    for linked, name, colour, symbol in (
+    for is_linked, name, colour, symbol in (
         (True, "Linked", BLUE, "circle"),
         (False, "Not linked", GREY, "circle-open"),
     ):
-        part = rows[rows["linked"] == linked]
-        traces.append(
-            {
-                "name": name,
-                "x": list(part["theta"]),
-                "y": list(part["place"]),
-                "mode": "markers",
-                "marker": {"color": colour, "symbol": symbol, "size": 9},
-                "error_x": error_bars(part["theta"], part["ci_low"], part["ci_high"]) | {"color": colour},
-                "hovertext": [plain(text) for text in part["hover"]],
-                "hoverinfo": "text",
-            }
-        )
-    known = rows.dropna(subset="true")
-    marker = {"color": ORANGE, "symbol": "x-thin-open", "size": 9, "line": {"width": 2}}
-    traces.append(
-        {
-            "name": "True θ",
-            "x": list(known["true"]),
-            "y": list(known["place"]),
-            "mode": "markers",
-            "marker": marker,
-            "hoverinfo": "x",
-        }
-    )
-    drawn = [trace for trace in traces if trace["x"]]
+        if part := {place: each for place, each in enumerate(estimates) if each.is_linked == is_linked}:
+            theta, low, high = np.array([(each.theta, each.low, each.high) for each in part.values()]).T
+            traces.append(
+                {
+                    "name": name,
+                    "x": theta.tolist(),
+                    "y": list(part),
+                    "mode": "markers",
+                    "marker": {"color": colour, "symbol": symbol, "size": 9},
+                    "error_x": error_bars(theta, low, high) | {"color": colour},
+                    "hovertext": [plain(each.hover) for each in part.values()],
+                    "hoverinfo": "text",
+                }
+            )
+    if known := {place: each.true for place, each in enumerate(estimates) if each.true is not None}:
+        marker = {"color": ORANGE, "symbol": "x-thin-open", "size": 9, "line": {"width": 2}}
+        points = {"x": list(known.values()), "y": list(known), "mode": "markers", "hoverinfo": "x"}
+        traces.append({"name": "True θ", "marker": marker} | points)
     show(
-        drawn,
-        85 + 24 * len(rows),
+        traces,
+        85 + 24 * len(estimates),
         key="forest",
         alt="Each slope with its 95% interval",
-        xaxis=axis(f"θ and its 95% interval, in {unit}", zeroline=False),
-        yaxis=rows_axis(list(rows["label"])),
+        xaxis=axis("θ and its 95% interval, in standard deviations", zeroline=False),
+        yaxis=rows_axis([each.label for each in estimates]),
         shapes=[upright(0)],
-        showlegend=len(drawn) > 1,
+        showlegend=len(traces) > 1,
     )
 
 
@@ -129,5 +133,5 @@ def effect_chart(effect: Effect) -> None:
         key="effect",
         alt="The effect curve with its 95% band",
         xaxis=across,
-        yaxis=axis(effect.y_label[:28]),
+        yaxis=axis(effect.y_label, 28),
     )

@@ -20,9 +20,9 @@ def plain(text: object, most: int = 200) -> str:
     return escape(words if len(words) <= most else f"{words[: most - 1]}…", quote=False)
 
 
-def axis(title: str = "", **rest: Any) -> Part:
+def axis(title: str = "", most: int = 70, **rest: Any) -> Part:
     return {
-        "title": {"text": plain(title, 70), "font": {"size": 12}, "standoff": 6},
+        "title": {"text": plain(title, most), "font": {"size": 12}, "standoff": 6},
         "automargin": True,
     } | rest
 

@@ -1,3 +1,5 @@
+const FADED = 0.3;
+
 // Nodes and edges in vis-network, with physics off so that nothing moves unless the user moves it.
 class Canvas {
   constructor(container, choose, moved) {
@@ -11,7 +13,7 @@ class Canvas {
       else choose(edge === undefined ? [] : [this.edges.get(edge).source, this.edges.get(edge).target]);
     });
     this.network.on("dragEnd", ({ nodes }) => nodes.length && moved(this.positions(nodes)));
-    this.network.on("resize", () => requestAnimationFrame(() => this.zoom(0)));
+    this.network.on("resize", () => requestAnimationFrame(() => container.isConnected && this.network.body && this.fit()));
   }
 
   load({ nodes, options }) {
@@ -28,15 +30,18 @@ class Canvas {
   }
 
   show(edges, selected, straight) {
+    const isChosen = (edge) => (selected.length === 1 ? [edge.source, edge.target].includes(selected[0]) : isEdge(edge, selected));
+    const chosen = edges.filter(isChosen);
+    // Links that have nothing to do with the selection fade.
+    const drawn = edges.map((edge) => ({
+      ...edge, hidden: false, smooth: !straight && edge.smooth,
+      color: { ...edge.color, opacity: chosen.length && !isChosen(edge) ? FADED : 1 },
+    }));
     const wanted = new Set(edges.map((edge) => edge.id));
-    const present = new Set(this.edges.getIds());
-    this.edges.remove([...present].filter((id) => !wanted.has(id)));
-    this.edges.add(edges.filter((edge) => !present.has(edge.id)).map((edge) => ({ ...edge, hidden: false, smooth: !straight && edge.smooth })));
+    this.edges.remove(this.edges.getIds().filter((id) => !wanted.has(id)));
+    this.edges.update(drawn.filter((edge) => this.edges.get(edge.id)?.color.opacity !== edge.color.opacity));
     const node = selected.length === 1 && this.nodes.get(this.all.get(selected[0])?.id ?? -1);
-    this.network.setSelection({
-      nodes: node ? [node.id] : [],
-      edges: edges.filter((edge) => isEdge(edge, selected)).map((edge) => edge.id),
-    }, { highlightEdges: true });
+    this.network.setSelection({ nodes: node ? [node.id] : [], edges: node ? [] : chosen.map((edge) => edge.id) }, { highlightEdges: false });
   }
 
   positions(ids) {
@@ -50,7 +55,17 @@ class Canvas {
 
   zoom(factor) {
     if (factor) this.network.moveTo({ scale: this.network.getScale() * factor });
-    else this.network.fit({ maxZoomLevel: 1.15 });
+    else this.fit();
+  }
+
+  // The library's own fit leaves a wide margin, which costs large graphs their legibility.
+  fit() {
+    const boxes = this.nodes.getIds().map((id) => this.network.getBoundingBox(id));
+    const span = (low, high) => [Math.min(...boxes.map((box) => box[low])), Math.max(...boxes.map((box) => box[high]))];
+    const [[left, right], [top, bottom]] = [span("left", "right"), span("top", "bottom")];
+    const { clientWidth, clientHeight } = this.container;
+    const scale = Math.min(1.15, (clientWidth - 40) / (right - left), (clientHeight - 12) / (bottom - top));
+    if (scale > 0 && boxes.length) this.network.moveTo({ scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } });
   }
 }
 

@@ -1,6 +1,6 @@
 """Mounting the graph: what is sent to the browser, and what comes back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ ALPHAS = [
 """The slider's stops, evenly spread on a log scale from 1e-8 to 0.5."""
 GAPS = [1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0]
 
+_SURROUND = 111
+"""The height in pixels of the slider, the tools and the legend."""
 _ALPHA_SLIDER = {
     "key": "alpha",
     "label": "α",
@@ -43,8 +45,8 @@ _CORRECTIONS = [
 ]
 
 
-def result_graph(visit: Visit, run: Run) -> None:
-    """The graph of a run, which keeps its α, its selection and its moved columns up to date."""
+def result_graph(visit: Visit, run: Run) -> int:
+    """Draw a run, and keep its α, selection and moved columns up to date. Returns the height drawn."""
     result, reading = run.result, run.reading
     revision = (run.id, reading["correction"], visit.dark, hash(str(run.dataset.truth)), id(result))
     drawn = _kept("drawn", revision, lambda: _every_level(run, visit.dark))
@@ -60,13 +62,14 @@ def result_graph(visit: Visit, run: Run) -> None:
 
     data = _common(drawn, run.id, revision, visit) | {
         "order": list(result.findings.order) or [node["name"] for node in drawn["nodes"]],
-        "slider": _GAP_SLIDER if result.uses_gap else _ALPHA_SLIDER,
+        "slider": _GAP_SLIDER if result.uses_gap else _ALPHA_SLIDER if result.uses_alpha else None,
         "corrections": _CORRECTIONS,
         "view": {**reading, "selected": visit.selected},
         "moved": list(run.moved.items()),
         "turn": st.session_state.get("graph-turn", 0),
     }
     _component()(key="graph", data=data, on_view_change=changed)
+    return data["height"] + _SURROUND
 
 
 def fixed_graph(visit: Visit, subject: str, picture: Drawing) -> None:
@@ -81,12 +84,14 @@ def fixed_graph(visit: Visit, subject: str, picture: Drawing) -> None:
     _component()(key="fixed-graph", data=data)
 
 
-def graph_height(columns: int) -> int:
-    return 400 if columns <= 16 else 540
+def _height(downward: Iterable[float]) -> int:
+    """Room for columns at these heights, within what leaves the tabs in sight."""
+    places = list(downward)
+    return int(min(max(max(places) - min(places) + 50, 380), 520))
 
 
 def _common(drawn: dict[str, Any], subject: str, revision: object, visit: Visit) -> dict[str, Any]:
-    height = graph_height(len(drawn["nodes"]))
+    height = _height(node["y"] for node in drawn["nodes"])
     return {
         "network": drawn,
         "subject": subject,

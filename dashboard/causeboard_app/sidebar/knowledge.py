@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from causeboard.errors import counted
 from causeboard.export.tetrad import read_knowledge, write_knowledge
 from causeboard.knowledge import Edge, Knowledge
 from causeboard_app.controls import action, bound, file_drop
-from causeboard_app.text import aside, line
+from causeboard_app.text import aside
 from causeboard_app.visit import Visit
 
 _MOST_LISTED = 30
@@ -21,7 +22,8 @@ def knowledge_section(visit: Visit) -> None:
     if not section.open:
         if stated:
             aside(
-                f"Tiers: {len(known.tiers)}. Required: {len(known.required)}. Forbidden: {len(known.forbidden)}."
+                f"{counted(len(known.tiers), 'tier')}, {len(known.required)} required, "
+                f"{len(known.forbidden)} forbidden"
             )
         return
     with section, st.container(gap="xsmall"):
@@ -77,7 +79,7 @@ def _statements(visit: Visit) -> None:
     for index, (kind, edge) in enumerate(stated[-_MOST_LISTED:]):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
             with st.container():
-                line(f"{kind.capitalize()}: {edge[0]} → {edge[1]}")
+                aside(f"{kind.capitalize()}: {edge[0]} → {edge[1]}")
             action("Remove", partial(_withdraw, visit, kind, edge), key=f"withdraw-{index}", type="tertiary")
     if len(stated) > _MOST_LISTED:
         aside(f"These are the last {_MOST_LISTED} of {len(stated):,}. The Tetrad file lists them all.")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from causeboard_app.controls import bound
 from causeboard_app.desks import KEEPING, Run
-from causeboard_app.graph.component import graph_height, result_graph
+from causeboard_app.graph.component import result_graph
 from causeboard_app.text import aside, headline
 from causeboard_app.views.checks import checks_view
 from causeboard_app.views.compare import compare_view
@@ -19,9 +19,6 @@ from causeboard_app.views.training import has_training, training_view
 from causeboard_app.views.truth import truth_view
 from causeboard_app.views.what_if import what_if_view
 from causeboard_app.visit import Visit, current
-
-_GRAPH_SURROUND = 118
-"""The height in pixels of the slider, tools and legend, which the panel beside the graph matches."""
 
 
 @st.fragment
@@ -42,8 +39,7 @@ def answer_view() -> None:
             run_picker(visit)
         left, right = st.columns([2.05, 1])
     with left:
-        result_graph(visit, run)
-    height = graph_height(len(result.data.columns)) + _GRAPH_SURROUND
+        height = result_graph(visit, run)
     with right.container(border=True, height=height, gap="xsmall", key="panel"):
         selection_view(visit, run)
     _tabs(visit, run)
@@ -81,5 +77,5 @@ def _tabs(visit: Visit, run: Run) -> None:
     }
     for tab, view in zip(st.tabs(list(views), key="tab", on_change="rerun"), views.values(), strict=True):
         if tab.open:
-            with tab:
+            with tab, st.container(gap="small", key="detail"):
                 view(visit, run)

@@ -3,13 +3,21 @@
 import streamlit as st
 
 from causeboard.export.drawing import comparison_drawing
+from causeboard.export.style import KINDS
 from causeboard.results.result import Reading
 from causeboard.workbench.compare import compare
 from causeboard_app.desks import KEEPING, Run
 from causeboard_app.graph.component import fixed_graph
+from causeboard_app.grid import Field, grid
 from causeboard_app.text import aside, bullets, line, notice
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
+
+_FIELDS = [
+    Field("First run", lambda row: row["first"]),
+    Field("Second run", lambda row: row["second"]),
+    Field("Difference", lambda row: KINDS[row["status"]].legend),
+]
 
 
 def compare_view(visit: Visit, run: Run) -> None:
@@ -29,9 +37,7 @@ def compare_view(visit: Visit, run: Run) -> None:
         )
         _comparison(visit, others[chosen], run)
     else:
-        line(
-            "Run again on the same columns with another method, other settings or what you know, and compare here."
-        )
+        line("Run again with another method, other settings or what you know, and compare the runs here.")
     aside(KEEPING)
 
 
@@ -44,13 +50,4 @@ def _comparison(visit: Visit, first: Run, second: Run) -> None:
     inputs = (first.id, second.id, *reading.values(), *second.reading.values())
     if picture := computed(visit, "comparison", inputs, lambda _: comparison_drawing(comparison), "Drawing"):
         fixed_graph(visit, first.id + second.id, picture)
-    labels = {
-        "source": "From",
-        "target": "To",
-        "status": "Status",
-        "first": "First run",
-        "second": "Second run",
-    }
-    st.dataframe(
-        comparison.table[list(labels)], hide_index=True, column_config=labels, alt="Each link in both runs"
-    )
+    grid(comparison.table.to_dict("records"), _FIELDS, "comparison")

@@ -5,10 +5,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from causeboard.tables.inspect import Inspection, inspect
+from causeboard.tables.inspect import ColumnReport, Inspection, inspect
 from causeboard.tables.names import labelled
 from causeboard.tables.origin import origin
 from causeboard_app.controls import action
+from causeboard_app.grid import Bars, Field, grid
 from causeboard_app.sidebar.data import reader_options
 from causeboard_app.text import aside, bullets, line, notice, number
 from causeboard_app.views.preparation import column_choices, table_choices
@@ -16,6 +17,22 @@ from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 
 _PREVIEW_ROWS, _MOST_SUGGESTIONS = 50, 8
+
+
+def _values(column: ColumnReport) -> str:
+    if column.low is not None and column.high is not None:
+        return f"{number(column.low)} to {number(column.high)}"
+    return ", ".join(label[:30] for label in column.labels[:4]) + ("…" if column.distinct > 4 else "")
+
+
+_FIELDS = [
+    Field("Column", lambda column: column.name),
+    Field("Kind", lambda column: column.kind),
+    Field("Gaps", lambda column: f"{column.gaps:,}", "Cells that are empty or marked as missing.", True),
+    Field("Histogram", lambda column: Bars(column.histogram, column.labels)),
+    Field("Values", _values),
+    Field("Used", lambda column: "Yes" if column.used else f"No. {column.why}"),
+]
 
 
 def data_view(visit: Visit) -> None:
@@ -52,27 +69,7 @@ def _inspection(visit: Visit, found: Inspection) -> None:
     )
     if found.notes:
         bullets(found.notes)
-    rows = [
-        {
-            "Column": column.name,
-            "Kind": column.kind,
-            "Gaps": column.gaps,
-            "Histogram": list(column.histogram),
-            "Values": ", ".join(column.labels[:4]) + ("…" if len(column.labels) > 4 else "")
-            if column.low is None or column.high is None
-            else f"{number(column.low)} to {number(column.high)}",
-            "Used": "Yes" if column.used else f"No. {column.why}",
-        }
-        for column in found.columns
-    ]
-    st.dataframe(
-        pd.DataFrame(rows),
-        hide_index=True,
-        row_height=30,
-        height=min(38 + 30 * len(rows), 518),
-        column_config={"Histogram": st.column_config.BarChartColumn(y_min=0, color="blue", width=130)},
-        alt="What becomes of each column",
-    )
+    grid(found.columns, _FIELDS, "columns")
     suggestions = [(column.name, each) for column in found.columns for each in column.suggestions]
     with st.container(gap="xxsmall"):
         for index, (name, suggestion) in enumerate(suggestions[:_MOST_SUGGESTIONS]):

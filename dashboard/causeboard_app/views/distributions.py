@@ -4,8 +4,10 @@ import streamlit as st
 
 from causeboard.workbench.draws import theta_draws
 from causeboard_app.charts.estimates import theta_histogram
+from causeboard_app.controls import bound
 from causeboard_app.desks import Run
 from causeboard_app.text import aside, line
+from causeboard_app.views.slopes import slope_edges, true_slope
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 
@@ -35,14 +37,13 @@ def distributions_view(visit: Visit, run: Run) -> None:
         strongest = [name for name in edges.sort_values("p_value")["source"] if name in names]
         first = list(dict.fromkeys(strongest + names))[:_AT_FIRST]
         names = st.multiselect("Columns", names, first, max_selections=_MOST, key=f"drawn-{run.id}-{node}")
+    slopes = slope_edges(result, names, node)
     for start in range(0, len(names), _ACROSS):
         for cell, index in zip(st.columns(_ACROSS), range(start, len(names)), strict=False):
             with cell.container(gap="xxsmall"):
-                line(f"{names[index]} on {node}")
+                line(" on ".join(slopes[index]))
                 theta_histogram(
-                    draws[names[index]].dropna(),
-                    truth and truth.theta_of(names[index], node),
-                    f"theta-{index}",
+                    draws[names[index]].dropna(), true_slope(truth, slopes[index]), f"theta-{index}"
                 )
 
 
@@ -51,11 +52,13 @@ def _chosen_column(visit: Visit, run: Run, targets: list[str]) -> str | None:
     if not visit.selected and not targets:
         return None
     column = visit.selected[-1] if visit.selected else max(targets, key=targets.count)
-    st.session_state["drawn-column"] = column
-    return st.selectbox(
+    bound(
+        st.selectbox,
         "The causes of",
-        run.result.findings.order,
+        column,
+        lambda name: setattr(visit, "selected", [name]),
         key="drawn-column",
-        on_change=lambda: setattr(visit, "selected", [st.session_state["drawn-column"]]),
+        options=run.result.findings.order,
         width=300,
     )
+    return column

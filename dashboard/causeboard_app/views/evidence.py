@@ -10,42 +10,38 @@ from causeboard.question import MOST_RESAMPLES
 from causeboard.results.causes import CausesResult
 from causeboard.results.wording import COLUMN_HELP, ROLES
 from causeboard.workbench.effects import standardised
-from causeboard_app.charts.estimates import forest
+from causeboard_app.charts.estimates import Estimate, forest
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
-from causeboard_app.text import aside, heading, line, number
+from causeboard_app.grid import Field, grid
+from causeboard_app.text import aside, heading, line, p_value
+from causeboard_app.views.slopes import slope_edges, slope_text, true_slope
 from causeboard_app.visit import Visit
 
+Row = dict[Any, Any]
 _MOST_PLOTTED = 30
+_SHARE = "{:.0%}".format
 
 
-def _number(name: str, label: str, form: str) -> tuple[str, Any]:
-    return name, st.column_config.NumberColumn(label, help=COLUMN_HELP[name], format=form)
+def _field(name: str, label: str, written: Any = str, more_help: str = "") -> tuple[str, Field]:
+    return name, Field(
+        label, lambda row: written(row[name]), COLUMN_HELP[name] + more_help, written is not str
+    )
 
 
-def _text(name: str, label: str, more: str = "") -> tuple[str, Any]:
-    return name, st.column_config.TextColumn(label, help=COLUMN_HELP[name] + more)
-
-
-_COLUMNS = dict(
+_FIELDS = dict(
     [
-        _text("variable", "Column"),
-        _text("source", "From"),
-        _text("target", "To"),
-        _text("role", "Role", "".join(f"\n- **{role}**: {meaning}" for role, meaning in ROLES.items())),
-        _text("direction", "Direction"),
-        _number("strength", "Strength", "%.3f"),
-        _text("theta", "Slope θ (95% interval)"),
-        _number("p_value", "p", "%.2g"),
-        _number("p_adjusted", "Adjusted p", "%.2g"),
-        _number("stability", "Stability", "%.2f"),
-        _number("direction_stability", "Of direction", "%.2f"),
-        (
-            "remark",
-            st.column_config.TextColumn(
-                "Remark", help=f"{COLUMN_HELP['undecided']} {COLUMN_HELP['largest_effect']}"
-            ),
-        ),
+        _field("variable", "Column"),
+        _field("source", "From"),
+        _field("target", "To"),
+        _field("role", "Role", more_help="".join(f"\n{role}: {meaning}" for role, meaning in ROLES.items())),
+        _field("direction", "Direction"),
+        _field("strength", "Strength", "{:.1%}".format),
+        ("theta", Field("Slope θ (95% interval)", slope_text, COLUMN_HELP["theta"], True)),
+        _field("p_value", "p", p_value),
+        _field("p_adjusted", "Adjusted p", p_value),
+        _field("stability", "Stability", _SHARE),
+        _field("direction_stability", "Of direction", _SHARE),
     ]
 )
 
@@ -59,74 +55,56 @@ def evidence_view(visit: Visit, run: Run) -> None:
     if table.empty:
         line("No link passes at this α. Drag α to the right to see weaker evidence.")
     else:
-        _table(table)
-        _forest(run, table.dropna(subset="theta"))
+        remark = Field("Remark", _remark, f"Undecided: {COLUMN_HELP['undecided']} SD is standard deviations.")
+        fields = [field for name, field in _FIELDS.items() if name in table]
+        grid(table.to_dict("records"), [*fields, remark], "evidence")
+        _forest(run, table[table["theta"].notna()])
     _stability(visit, run)
 
 
-def _table(table: pd.DataFrame) -> None:
-    rows = table.to_dict("records")
-    shown = table.assign(theta=[_slope(row) for row in rows], remark=[_remark(row) for row in rows])
-    names = [name for name in _COLUMNS if name in shown and (name != "remark" or shown["remark"].any())]
-    st.dataframe(
-        shown[names],
-        hide_index=True,
-        column_config=_COLUMNS,
-        row_height=30,
-        height=min(38 + 30 * len(rows), 398),
-        key="evidence",
-        alt="The evidence for each link",
-    )
-
-
-def _slope(row: dict[Any, Any]) -> str:
-    if pd.isna(row["theta"]):
-        return "–"
-    return f"{number(row['theta'])}  ({number(row['ci_low'])} to {number(row['ci_high'])})"
-
-
-def _remark(row: dict[Any, Any]) -> str:
+def _remark(row: Row) -> str:
     if row.get("role") == "none":
         if row["reason"] == "knowledge":
-            return "Ruled out by you"
-        size = "" if pd.isna(row["largest_effect"]) else f"up to {row['largest_effect']:.2g} SD"
-        return f"Undecided: {size}" if row["undecided"] else size and f"Negligible: {size}"
+            return "Ruled out by what you stated"
+        if pd.isna(row["largest_effect"]):
+            return ""
+        size = f"{row['largest_effect']:.2g} SD"
+        return f"Undecided: could be up to {size}" if row["undecided"] else f"At most {size}"
     remarks = {
-        "Curved": row["curved"],
-        "Required": row["required"],
-        "Hidden cause?": row["reason"] == "confounded",
-        f"Via {row.get('via')}": row.get("via"),
+        "curved": row["curved"],
+        "required by you": row["required"],
+        "may share a hidden cause": row["reason"] == "confounded",
+        f"through {row.get('via')}": row.get("via"),
     }
-    return ", ".join(remark for remark, holds in remarks.items() if holds)
+    text = ", ".join(remark for remark, holds in remarks.items() if holds)
+    return text[:1].upper() + text[1:]
 
 
 def _forest(run: Run, table: pd.DataFrame) -> None:
     if table.empty:
         return
-    rows, truth, outcome = table.head(_MOST_PLOTTED), run.dataset.truth, run.result.question.outcome
+    plotted, outcome = table.head(_MOST_PLOTTED), run.result.question.outcome
+    rows, scaled = plotted.to_dict("records"), standardised(run.result, plotted).to_dict("records")
     if outcome is None:
-        pairs = list(zip(rows["source"], rows["target"], strict=True))
-        arrows = ["→" if direction == "firm" else "–" for direction in rows["direction"]]
-        labels = [f"{source} {arrow} {target}" for (source, target), arrow in zip(pairs, arrows, strict=True)]
-        linked = comparable = [True] * len(rows)
+        edges = [(row["source"], row["target"]) for row in rows]
     else:
-        pairs, labels = [(name, outcome) for name in rows["variable"]], list(rows["variable"])
-        linked, comparable = list(rows["role"] != "none"), list(rows["role"].isin(["cause", "none"]))
-    true = [
-        truth.theta_of(*pair) if truth and fits else None
-        for pair, fits in zip(pairs, comparable, strict=True)
-    ]
-    scaled = standardised(run.result, rows)
-    plotted = scaled.assign(
-        label=[
-            f"{label} (curved)" if curved else label
-            for label, curved in zip(labels, rows["curved"], strict=True)
-        ],
-        linked=linked,
-        true=pd.Series(true, index=scaled.index, dtype=float) * scaled["scale"],
-        hover=[f"In the columns' own units: {_slope(row)}" for row in rows.to_dict("records")],
-    )
-    forest(plotted, "standard deviations")
+        edges = slope_edges(run.result, [row["variable"] for row in rows], outcome)
+    estimates = []
+    for row, standard, edge in zip(rows, scaled, edges, strict=True):
+        true, is_linked = true_slope(run.dataset.truth, edge), row.get("role") != "none"
+        label = row.get("variable") or f" {'→' if row['direction'] == 'firm' else '–'} ".join(edge)
+        estimates.append(
+            Estimate(
+                f"{label} (curved)" if row["curved"] and is_linked else label,
+                standard["theta"],
+                standard["ci_low"],
+                standard["ci_high"],
+                is_linked,
+                None if true is None else true * standard["scale"],
+                f"{edge[0]} on {edge[1]}, in their own units: {slope_text(row)}",
+            )
+        )
+    forest(estimates)
     if len(table) > _MOST_PLOTTED:
         aside(f"The plot shows the {_MOST_PLOTTED} smallest p-values of {len(table):,}.")
 
@@ -140,9 +118,7 @@ def _stability(visit: Visit, run: Run) -> None:
         else "Refit on many random halves of the rows, and see how often each link and direction comes back."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        resamples = st.number_input(
-            "Refits", 2, MOST_RESAMPLES, 30, step=10, key="resamples", width=140, required=True
-        )
+        resamples = st.number_input("Refits", 2, MOST_RESAMPLES, 30, step=10, key="resamples", width=140)
         action(
             "Measure stability", partial(visit.resample, run, resamples), disabled=visit.awaited is not None
         )

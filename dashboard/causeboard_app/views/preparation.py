@@ -14,6 +14,7 @@ from causeboard_app.text import aside, line
 from causeboard_app.visit import Visit
 
 _CODES = {"accept_new_options": True, "placeholder": "Type a code, such as -200"}
+_FILTERING = {False: "the only ones kept", True: "left out"}
 
 
 def column_choices(visit: Visit, columns: Sequence[ColumnReport]) -> None:
@@ -117,15 +118,17 @@ def _new_filter(visit: Visit, report: ColumnReport) -> None:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         if report.kind in ("number", "date"):
-            st.text_input("Keep rows from", key=f"{key}-low", placeholder="the lowest")
+            st.text_input("Rows from", key=f"{key}-low", placeholder="the lowest")
             st.text_input("up to", key=f"{key}-high", placeholder="the highest")
         else:
-            st.multiselect(
-                "Keep rows where it is", report.labels, key=f"{key}-values", accept_new_options=True
-            )
+            st.multiselect("Rows where it is", report.labels, key=f"{key}-values", accept_new_options=True)
+
+        st.selectbox("are", [False, True], format_func=_FILTERING.get, key=f"{key}-drop", width=170)
 
         def add() -> None:
-            typed = {part: st.session_state.get(f"{key}-{part}") for part in ("values", "low", "high")}
+            typed = {
+                part: st.session_state.get(f"{key}-{part}") for part in ("values", "low", "high", "drop")
+            }
             added = Filter(report.name, **{part: value for part, value in typed.items() if value})
             _prepare(visit, filters=_member(visit.question.preparation.filters, added, True))
 

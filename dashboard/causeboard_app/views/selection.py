@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from causeboard.errors import listed
 from causeboard.knowledge import Knowledge
 from causeboard.results.wording import COLUMN_HELP, REASONS
 from causeboard.workbench.compare import compare
@@ -14,6 +15,7 @@ from causeboard_app.charts.estimates import effect_chart
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
 from causeboard_app.text import aside, bullets, code_span, facts, heading, line, notice, number, p_value
+from causeboard_app.views.slopes import slope_text, true_slope
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 
@@ -42,11 +44,24 @@ def _overview(visit: Visit, run: Run) -> None:
     if run.dataset.about:
         heading("The data")
         aside(run.dataset.about)
-    if run.result.notes:
-        heading("Notes")
-        bullets(run.result.notes)
+    if run.result.findings.notes:
+        is_plain_example = run.dataset.example and run.result.question.knowledge == run.dataset.knowledge
+        with st.expander("Worth knowing", expanded=not is_plain_example, type="compact"):
+            bullets(run.result.findings.notes)
+    if known := run.result.question.knowledge:
+        with st.expander("What was stated beforehand", type="compact"):
+            bullets(_statements(known))
+    if run.result.data.notes:
+        with st.expander(f"What was done to the data ({len(run.result.data.notes)})", type="compact"):
+            bullets(run.result.data.notes)
     with st.expander("What this assumes", type="compact"):
         bullets(run.result.assumptions)
+
+
+def _statements(known: Knowledge) -> list[str]:
+    tiers = [f"Tier {level}: {listed(tier)}" for level, tier in enumerate(known.tiers, 1)]
+    kinds = {"Required": known.required, "Forbidden": known.forbidden}
+    return tiers + [f"{kind}: {listed(map(' → '.join, edges))}" for kind, edges in kinds.items() if edges]
 
 
 def _column(visit: Visit, run: Run, name: str) -> None:
@@ -111,7 +126,8 @@ def _link(visit: Visit, run: Run, first: str, second: str) -> None:
     if run.dataset is visit.dataset:
         _corrections(visit, source, target, is_firm)
     if shown is not None and effect:
-        aside(effect.description)
+        with st.expander("What the plot shows", type="compact"):
+            aside(effect.description)
 
 
 def _between(edges: pd.DataFrame, first: str, second: str) -> pd.Series | None:
@@ -124,9 +140,14 @@ def _facts(edge: pd.Series, run: Run) -> list[tuple[str, str, str]]:
     if edge["curved"]:
         rows.append(("Shape", "Curved: read the curve, not θ", COLUMN_HELP["curved"]))
     if pd.notna(edge["theta"]):
-        interval = f"{number(edge['theta'])} ({number(edge['ci_low'])} to {number(edge['ci_high'])})"
-        rows.append(("Slope θ", interval, f"{COLUMN_HELP['theta']} Its 95% interval is in brackets."))
-    true = run.dataset.truth and run.dataset.truth.theta_of(edge["source"], edge["target"])
+        rows.append(
+            (
+                "Slope θ",
+                slope_text(edge.to_dict()),
+                f"{COLUMN_HELP['theta']} Its 95% interval is in brackets.",
+            )
+        )
+    true = true_slope(run.dataset.truth, (edge["source"], edge["target"]))
     if true is not None:
         rows.append(("True θ", number(true), "The slope in the true graph."))
     rows.append(("Strength", f"{edge['strength']:.1%}", COLUMN_HELP["strength"]))

@@ -29,9 +29,7 @@ def sweep_view(visit: Visit, run: Run, model: Model) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect("Methods", list(titles), [result.method], format_func=titles.__getitem__)
         sizes = st.multiselect("Rows", _SIZES, _SIZES[1:4])
-        repeats = st.number_input(
-            REPEATS.label, 1, int(REPEATS.high or 1), 5, help=REPEATS.help, width=120, required=True
-        )
+        repeats = st.number_input(REPEATS.label, 1, int(REPEATS.high or 1), 5, help=REPEATS.help, width=120)
         if st.button("Find out", disabled=not chosen or not sizes):
             arguments: dict[str, Any] = {
                 "model": model,

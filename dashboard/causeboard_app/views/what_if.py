@@ -36,9 +36,7 @@ def what_if_view(visit: Visit, run: Run) -> None:
     )
     if found:
         notice(found.sentence, "warning" if len(found.open_edges) else "info")
-        aside(
-            "This is the total effect along every path of the graph at this α. It holds only if the graph does."
-        )
+        aside("This is the total effect along every path at this α. It holds only if the graph does.")
 
 
 def _value(run: Run, name: str) -> float | str:
@@ -53,7 +51,6 @@ def _value(run: Run, name: str) -> float | str:
         step=float(f"{(high - low) / 20:.0e}"),
         format="%g",
         key=key,
-        required=True,
         persist_state="session",
         help=f"The data run from {number(low)} to {number(high)}.",
     )
