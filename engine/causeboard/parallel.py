@@ -1,14 +1,16 @@
 """Independent fits on the local cores or on a Dask cluster, with the same numbers either way."""
 
 import math
+import multiprocessing
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -75,19 +77,20 @@ def run_each(
     Items run in this process until the work that is left would repay starting workers. Calls made
     from inside an item never start workers of their own.
     """
-    import joblib
-
+    items = list(items)
     tasks = [partial(function, item) for item in items]
     chosen = _Workers(1) if _ITEM_PROGRESS.get() else _WORKERS.get() or _Workers()
     if chosen.scheduler and tasks:
-        return _on_cluster(tasks, chosen.scheduler, progress, stage)
+        return _on_cluster(function, items, chosen.scheduler, progress, stage)
     outcomes: list[Outcome] = []
-    cores, seconds_each = chosen.count or joblib.cpu_count(), 0.0
+    # A daemon process may not start others.
+    cores = 1 if multiprocessing.current_process().daemon else chosen.count or _core_count()
+    seconds_each = 0.0
     with _one_thread():
         for index, task in enumerate(tasks):
             left = len(tasks) - index
             saved = seconds_each * (left - math.ceil(left / cores))
-            if saved > _POOL.start_seconds() and _POOL.turn.acquire(blocking=False):
+            if cores > 1 and saved > _POOL.start_seconds() and _POOL.turn.acquire(blocking=False):
                 try:
                     rest = progress.part(index / len(tasks), 1)
                     return outcomes + _on_cores(tasks[index:], cores, rest, stage)
@@ -97,6 +100,13 @@ def run_each(
             outcomes.append(_here(task, progress.part(index / len(tasks), (index + 1) / len(tasks)), stage))
             seconds_each = time.monotonic() - started - (0 if index else _IMPORT_SECONDS)
     return outcomes
+
+
+@cache
+def _core_count() -> int:
+    import joblib
+
+    return joblib.cpu_count()
 
 
 def _here(task: Callable[[], Outcome], progress: Progress, stage: str) -> Outcome:
@@ -122,61 +132,18 @@ def _one_thread() -> Any:
 
 
 def _on_cores(tasks: list[Any], cores: int, progress: Progress, stage: str) -> list[Any]:
-    from concurrent.futures.process import BrokenProcessPool
-
-    _POOL.last_used = -math.inf
-    config = {
-        "backend": "loky",
-        "n_jobs": cores,
-        "inner_max_num_threads": 1,
-        "idle_worker_timeout": _IDLE_SECONDS,
-    }
-    try:
-        outcomes = _watched(tasks, config, progress, stage)
-    except BrokenProcessPool as error:
-        raise CauseboardError(
-            "A worker process stopped, most likely for lack of memory. Use fewer workers, rows or columns."
-        ) from error
-    _POOL.last_used = time.monotonic()
-    return outcomes
-
-
-def _on_cluster(tasks: list[Any], address: str, progress: Progress, stage: str) -> list[Any]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise CauseboardError("A scheduler needs Dask. Install it: pip install 'causeboard[dask]'") from None
-    progress(0, "Connecting to the cluster")
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise CauseboardError(
-            f"No Dask scheduler answers at '{address}'. Check the address, such as tcp://host:8786."
-        ) from error
-    with client:
-        if not client.nthreads():
-            raise CauseboardError(f"The Dask scheduler at '{address}' has no workers. Start one: dask worker")
-        try:
-            return _watched(tasks, {"backend": "dask", "client": client, "n_jobs": -1}, progress, stage)
-        except KilledWorker as error:
-            raise CauseboardError(
-                "One fit stopped several Dask workers in turn, most likely for lack of memory."
-            ) from error
-
-
-def _watched(tasks: list[Any], config: dict[str, Any], progress: Progress, stage: str) -> list[Any]:
     """Collect in a second thread, so that this one can report progress while every worker is busy."""
     import joblib
 
-    with joblib.parallel_config(**config):
-        pool = joblib.Parallel(return_as="generator")
+    with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS):
+        pool = joblib.Parallel(cores, return_as="generator")
     outcomes: list[Any] = []
 
     def collect() -> None:
-        # Data stays inside each task: as an argument Dask would keep it on one worker, and lose it with it.
-        for outcome in pool(joblib.delayed(partial(_in_worker, task))() for task in tasks):
+        for outcome in pool(map(joblib.delayed(_in_worker), tasks)):
             outcomes.append(outcome)
 
+    _POOL.last_used = -math.inf
     with ThreadPoolExecutor(1) as thread:
         collecting = thread.submit(collect)
         try:
@@ -186,5 +153,62 @@ def _watched(tasks: list[Any], config: dict[str, Any], progress: Progress, stage
             # joblib has no call to cancel, but it polls its timeout and stops its workers when that passes.
             pool.timeout = 0
             raise
-    collecting.result()
+    try:
+        collecting.result()
+    except BrokenExecutor as error:
+        raise CauseboardError(
+            "A worker process stopped, most likely for lack of memory. Use fewer workers, rows or columns."
+        ) from error
+    _POOL.last_used = time.monotonic()
     return outcomes
+
+
+def _on_cluster(
+    function: Callable[[Item], Outcome], items: list[Item], address: str, progress: Progress, stage: str
+) -> list[Outcome]:
+    """joblib's Dask backend is no use here: it cannot cancel, and leaves a one-thread cluster idle."""
+    progress(0, "Connecting to the cluster")
+    with _client(address) as client, warnings.catch_warnings():
+        from distributed import KilledWorker
+
+        # As a task the data is sent once, and again if its worker dies. Scattered, it would be lost.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        shared = client.submit(lambda: function, pure=False)
+        futures = [client.submit(partial(_apply, item), shared, pure=False) for item in items]
+        try:
+            while not all(future.done() for future in futures):
+                for future in futures:
+                    if future.status in ("error", "cancelled"):
+                        future.result()
+                progress(sum(future.done() for future in futures) / len(futures), stage)
+                time.sleep(_TICK_SECONDS)
+            return client.gather(futures)
+        except KilledWorker as error:
+            raise CauseboardError(
+                "One fit stopped several Dask workers in turn, most likely for lack of memory."
+            ) from error
+        except CancelledError as error:
+            raise CauseboardError(
+                f"The Dask scheduler at '{address}' stopped answering. Run again."
+            ) from error
+
+
+def _apply(item: Item, function: Callable[[Item], Outcome]) -> Outcome:
+    return _in_worker(partial(function, item))
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CauseboardError("A scheduler needs Dask. Install it: pip install 'causeboard[dask]'") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CauseboardError(
+            f"No Dask scheduler answers at '{address}'. Check the address, such as tcp://host:8786."
+        ) from error
+    if not client.nthreads():
+        client.close()
+        raise CauseboardError(f"The Dask scheduler at '{address}' has no workers. Start one: dask worker")
+    return client

@@ -4,7 +4,7 @@ import io
 import json
 from dataclasses import asdict, dataclass, fields
 from os import PathLike
-from typing import Any, BinaryIO, NoReturn, Self
+from typing import Any, BinaryIO, NoReturn
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
@@ -39,15 +39,12 @@ class SavedRegressor:
     def __repr__(self) -> str:
         return self.description
 
-    def __sklearn_clone__(self) -> Self:
-        return self
-
     def fit(self, *_: Any, **__: Any) -> NoReturn:
         raise CauseboardError(
             f"A saved file holds no code. To fit again, pass the learner {self} from Python."
         )
 
-    predict = fit
+    predict = __sklearn_clone__ = fit
 
 
 def save(result: Result, path: str | PathLike[str]) -> None:

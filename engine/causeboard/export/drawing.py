@@ -172,6 +172,7 @@ def _assembled(
         raise CauseboardError("There is no column to draw. Give a position to at least one that is linked.")
     number = {name: index for index, name in enumerate(places)}
     drawn = [line for line in lines if line.source in number and line.target in number]
+    drawn.sort(key=lambda line: line.shown_from)
     pairs = [(number[line.source], number[line.target]) for line in drawn]
     routes = bends(np.array(list(places.values())), np.array([style.box(name) for name in places]), pairs)
     return Drawing(

@@ -13,6 +13,8 @@ _BENDS = np.array(
     [0, *(sign * size for size in (np.linspace(0.11, 0.78, 36) ** 2).round(3) for sign in (1, -1))]
 )
 _CLEARANCE = 6
+_MOST_ROUTED = 700
+"""Later edges stay straight: among so many, a bend makes nothing clearer."""
 _CELL = 3.0
 _MOST_CELLS = 2000
 """Along one side of the map of nodes."""
@@ -51,7 +53,8 @@ def bends(centres: Floats, sizes: Floats, pairs: list[tuple[int, int]]) -> list[
         under = cells[..., 0], cells[..., 1]
         return (cost[under] * ((owner[under] != source) & (owner[under] != target))).sum(axis=1)
 
-    return [
+    routed = [
         float(_BENDS[crossings(*pair, _BENDS).argmin()]) if crossings(*pair, _BENDS[:1])[0] else 0.0
-        for pair in pairs
+        for pair in pairs[:_MOST_ROUTED]
     ]
+    return routed + [0.0] * (len(pairs) - len(routed))

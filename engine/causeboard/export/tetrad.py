@@ -13,7 +13,7 @@ from causeboard.tables.sources import Source, fetch
 from causeboard.tables.text import as_utf8
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
-_WORD = re.compile(r'"([^"]*)"|“([^”]*)”|([^\s,;]+)')
+_WORD = re.compile(r'"[^"]*"|“[^”]*”|[^\s,;]+')
 _TIER = re.compile(r"(\d{1,9})([*-]*)[:.)]?")
 _ARROWS = ("->", "-->", "→")
 _MOST_BYTES = 20_000_000
@@ -21,7 +21,7 @@ _MOST_BYTES = 20_000_000
 
 def tetrad_names(names: Iterable[str]) -> dict[str, str]:
     """Each name as Tetrad can hold it: distinct, and with no space, separator, quote or wildcard."""
-    cleaned = {name: re.sub(r'[\s,;"*]|^[#/]', "_", name) for name in names}
+    cleaned = {name: re.sub(r'[\s,;"“”*]|^[#/]', "_", name) for name in names}
     taken = {name for name, clean in cleaned.items() if name == clean}
     for name, clean in cleaned.items():
         while name != clean and cleaned[name] in taken:
@@ -76,6 +76,7 @@ class _Parser:
         self.spellings |= {" ".join(_words(name)): name for name in columns}
         self.spellings |= {changed: name for name, changed in tetrad_names(columns).items()}
         self.spellings |= {name: name for name in columns}
+        self.spellings = {f'"{spelling}"': name for spelling, name in self.spellings.items()} | self.spellings
         self.longest = max((len(_words(name)) for name in columns), default=1)
         self.section = ""
         self.tiers: dict[int, list[str]] = {}
@@ -85,7 +86,9 @@ class _Parser:
 
     def read(self, line: str) -> None:
         words = _words(line)
-        if not words or (line.startswith(("//", "#")) and words[0] not in self.spellings.keys() - {"#"}):
+        if not words or (
+            line.startswith(("//", "#")) and (words[0] == "#" or words[0] not in self.spellings)
+        ):
             return
         heading = "".join(words).casefold().strip("/:")
         if heading == "knowledge" or heading in _SECTIONS:
@@ -124,7 +127,8 @@ class _Parser:
         self.tiers[number] = list(dict.fromkeys([*self.tiers.get(number, []), *self._all(words)]))
 
     def _edge(self, words: list[str]) -> None:
-        ends = list(self._named([word for word in words if word not in _ARROWS]))
+        arrowless = [word for word in words if word in self.spellings or word not in _ARROWS]
+        ends = list(self._named(arrowless))
         if len(ends) != 2 or (ends[0] == ends[1] and len(ends[0]) == 1):
             raise CauseboardError(f"An edge is a cause and then its effect, not '{' '.join(words)}'.")
         self._add(*ends)
@@ -154,7 +158,7 @@ class _Parser:
             name = " ".join(words[:count])
             if count > 1 and all(word in self.spellings for word in words[:count]):
                 raise CauseboardError(f"'{name}' could be one column or several. Put each name in quotes.")
-            yield [self.spellings[name]] if counts else self._matching(name)
+            yield [self.spellings[name]] if counts else self._matching(name.strip('"'))
             words = words[count:]
 
     def _matching(self, wildcard: str) -> list[str]:
@@ -166,4 +170,5 @@ class _Parser:
 
 
 def _words(line: str) -> list[str]:
-    return ["".join(parts) for parts in _WORD.findall(line)]
+    """Words keep their quotes, so that a quoted one is never joined with its neighbour."""
+    return [re.sub(r"^“(.*)”$", r'"\1"', word) for word in _WORD.findall(line)]

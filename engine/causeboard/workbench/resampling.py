@@ -4,30 +4,45 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.rows import group_sums, is_series
 from causeboard.tables.table import Table
 
+_MOST_BLOCKS = 10
+_ROWS_INSPECTED = 20_000
+_DRIFT = 0.3
+"""A mean squared step below this share of the variance: an autocorrelation above 0.85."""
 _STRETCHES = 20
 
 
-def share_of(table: Table, share: float, in_time_order: bool, random: np.random.Generator) -> Ints:
-    """A share of the rows, none twice and in their own order: whole groups, or some of each environment.
+def blocks_for(table: Table) -> int:
+    """How many blocks of neighbouring rows a sample should be made of, or 0 if rows are independent.
 
-    A time series gives one unbroken stretch. Joining shorter ones would make every drifting column
-    jump at the same rows, which looks like a link.
+    Several blocks cover every season or batch. But where columns drift, they would all jump at the
+    joins, which looks like a link, so such a table gives one unbroken block.
     """
+    if not is_series(table):
+        return 0
+    values = table.values[:_ROWS_INSPECTED, [column.kind == "number" for column in table.columns]]
+    steps = pd.DataFrame(values).diff().abs()
+    drifts = (steps.median() > 0) & ((steps**2).mean() < _DRIFT * pd.DataFrame(values).var())
+    return 1 if drifts.sum() > 1 else int(np.clip(table.rows // 40, 1, _MOST_BLOCKS))
+
+
+def share_of(table: Table, share: float, blocks: int, random: np.random.Generator) -> Ints:
+    """A share of the rows, none twice and in their own order: whole groups, or some of each environment."""
     if table.groups is not None:
         groups = random.permutation(np.unique(table.groups))
         return np.flatnonzero(np.isin(table.groups, groups[: math.ceil(len(groups) * share)]))
     environments = np.zeros(table.rows, int) if table.environments is None else table.environments
     parts = []
     for environment in np.unique(environments):
-        rows = np.flatnonzero(environments == environment)
-        size = math.ceil(len(rows) * share)
-        start = random.integers(len(rows) - size + 1)
-        parts.append(rows[start : start + size] if in_time_order else random.permutation(rows)[:size])
+        for span in np.array_split(np.flatnonzero(environments == environment), blocks or 1):
+            size = math.ceil(len(span) * share)
+            start = random.integers(len(span) - size + 1)
+            parts.append(span[start : start + size] if blocks else random.permutation(span)[:size])
     return np.sort(np.concatenate(parts))
 
 
@@ -35,12 +50,12 @@ def at_most(table: Table, rows: int, seed: int) -> tuple[Table, str]:
     """About `rows` rows of a longer table, and a sentence that says so. A shorter one gives itself and ""."""
     if table.rows <= rows:
         return table, ""
-    random = np.random.default_rng(seed)
-    sample = table.take(share_of(table, rows / table.rows, is_series(table), random))
+    random, blocks = np.random.default_rng(seed), blocks_for(table)
+    sample = table.take(share_of(table, rows / table.rows, blocks, random))
     if sample.rows > 2 * rows:
         # A few huge groups cannot be thinned as wholes, so they are thinned from inside.
         by_group = replace(table, groups=None, environments=table.groups)
-        sample = table.take(share_of(by_group, rows / table.rows, is_series(table), random))
+        sample = table.take(share_of(by_group, rows / table.rows, blocks, random))
     return sample, f" This uses a random {sample.rows:,} of the {table.rows:,} rows."
 
 

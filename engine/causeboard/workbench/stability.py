@@ -18,9 +18,8 @@ from causeboard.progress import Progress
 from causeboard.results.refits import Refits
 from causeboard.results.result import Result
 from causeboard.stats.multiplicity import CORRECTIONS
-from causeboard.stats.rows import is_series
 from causeboard.tables.table import Table
-from causeboard.workbench.resampling import share_of
+from causeboard.workbench.resampling import blocks_for, share_of
 
 FEWEST_ROWS = 20
 
@@ -34,15 +33,15 @@ def refit(result: Result, progress: Progress) -> Refits:
         )
     # Workers need the prepared table only, and not the frame that it came from.
     light = replace(result, question=replace(result.question, frame=pd.DataFrame()), refits=None)
-    once = partial(_refit_once, light, is_series(result.data))
+    once = partial(_refit_once, light, blocks_for(result.data))
     refits = run_each(once, range(result.question.resamples), progress, "Refitting on halves of the rows")
     shown_from, gap_bounds, same_way, shown_below = map(np.array, zip(*refits, strict=True))
     return Refits(shown_from.swapaxes(0, 1), gap_bounds.swapaxes(0, 1), same_way, shown_below)
 
 
-def _refit_once(result: Result, in_time_order: bool, number: int) -> tuple[Any, ...]:
+def _refit_once(result: Result, blocks: int, number: int) -> tuple[Any, ...]:
     random = np.random.default_rng([result.question.seed, number])
-    half = _varying(result.data.take(share_of(result.data, 0.5, in_time_order, random)))
+    half = _varying(result.data.take(share_of(result.data, 0.5, blocks, random)))
     count = len(result.findings.evidence)
     shown_from = np.full((len(CORRECTIONS), count), np.inf, np.float32)
     gap_bounds, same_way = np.full((2, count), np.inf, np.float32), np.zeros(count, bool)

@@ -140,7 +140,7 @@ def _sentence(result: Result, found: WhatIf, column: str, value: float | str, ta
         )
     if found.open_edges:
         answer = (
-            f"the effect is anywhere from {found.smallest:+.3g} to {found.largest:+.3g}, depending on the "
+            f"the effect is anywhere from {found.smallest:.3g} to {found.largest:.3g}, depending on the "
             f"direction of {listed((f'{a} — {b}' for a, b in found.open_edges), 4)}, "
             f"which the data cannot tell. On the best guess, {answer}"
         )
