@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -70,3 +71,11 @@ def test_sweep_scores_each_size(run):
     swept = run("sweep diamond --rows 200,400 --repeats 2 --json").json()
     assert [each["rows"] for each in swept["runs"]] == [200, 200, 400, 400]
     assert list(swept["rows_needed"]) == ["kiko+"]
+
+
+def test_the_manuals_example_runs(run):
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    lines = manual.partition("```sh\n")[2].partition("```")[0].splitlines()
+    assert len(lines) > 5
+    for line in lines:
+        assert run("", *shlex.split(line)[1:]).status == 0, line

@@ -48,7 +48,7 @@ def test_honest_tails_are_left_alone(shape, rows):
     assert touched <= (4 if shape in HEAVY else 1)
 
 
-@pytest.mark.parametrize("code", [-200, -999, 9999])
+@pytest.mark.parametrize("code", [-200, -999, 999])
 def test_a_spike_is_suggested_as_a_code_for_gaps(code):
     frame = pd.DataFrame(np.random.default_rng(0).gamma(2, 50, size=(500, 2)), columns=["ozone", "wind"])
     frame.loc[:39, "ozone"] = code
@@ -56,6 +56,14 @@ def test_a_spike_is_suggested_as_a_code_for_gaps(code):
     ozone, wind = inspect(frame).columns
     assert not wind.suggestions
     assert np.isnan(prepare(frame, ozone.suggestions[0].preparation).values).sum() == 40
+
+
+def test_a_code_of_nines_far_from_the_rest_is_a_gap_however_often_it_occurs():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(15, 8, size=(500, 2)))
+    frame.iloc[:60] = -999
+    table = prepare(frame)
+    assert np.isnan(table.values).sum() == 120
+    assert "-999 is taken as a code for a gap, in 60 cells" in table.notes[0]
 
 
 def test_the_end_of_a_scale_is_not_a_code():

@@ -1,5 +1,6 @@
 import datetime
 import json
+import tracemalloc
 from decimal import Decimal
 
 import numpy as np
@@ -39,6 +40,17 @@ def test_a_clean_frame_passes_unchanged_and_unshared(frame):
     assert np.array_equal(table.values, frame)
     assert table.values.flags.f_contiguous
     assert not np.shares_memory(table.values, frame["a"].to_numpy())
+
+
+def test_converted_columns_keep_their_values_in_one_extra_copy(rng):
+    frame = pd.DataFrame(rng.integers(0, 9, (50_000, 20))).astype({3: float, 4: "float32", 5: "Int8"})
+    tracemalloc.start()
+    table = prepare(frame, Preparation(exclude=[0, 7]), group="1")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.4 * 8 * frame.size
+    assert np.array_equal(table.values, frame.drop(columns=[0, 1, 7]).to_numpy(float))
+    assert np.array_equal(table.groups, frame[1])
 
 
 UNUSABLE = {
@@ -201,6 +213,12 @@ def test_the_users_choices_apply_in_order_and_are_noted(frame):
     for said in (f"Kept {len(kept)} of 300 rows", "75 cells of '-200'", "logarithm", "you left it out"):
         assert said in notes(table)
     assert Preparation.from_dict(json.loads(json.dumps(choices.to_dict()))) == choices
+
+
+def test_a_code_may_be_a_word_or_a_single_precision_fraction(frame):
+    frame = frame.assign(x=cycled("1,5", "refused", "2", "4"), y=np.float32(cycled(1, 2, -99.9, 5, 7)))
+    table = prepare(frame, Preparation(missing_everywhere=["Refused", -99.9]))
+    np.testing.assert_array_equal(table.values[:3, 3:], [[1.5, 1], [np.nan, 2], [2, np.nan]])
 
 
 def test_rows_can_be_filtered_by_date(frame):

@@ -67,6 +67,9 @@ SAME_TABLE = {
     "footnotes": CLEAN + lines("", "Source: the census, 2020", "* provisional"),
     "padded footnotes": CLEAN + lines('"Source: the census, 2020",,,'),
     "totals": CLEAN + "Total,11.875,1516035,2\n",
+    "subtotals": lines(
+        HEADER, *ROWS[:2], "West Total,-0.75,1235,", *ROWS[2:], "Subtotal,,1514800,", "Grand Total,,1516035,"
+    ),
     "totals first": lines(HEADER, "Total,11.875,1516035,2", *ROWS),
     "unlabelled totals": CLEAN + ",11.875,1516035,2\n",
     "totals, averages and a note": CLEAN + lines("Sum,,1516035,", "Average,2.375,303207,0.4", "Made by us"),

@@ -61,9 +61,13 @@ def simulate(given: Options) -> None:
     model = _model(given)
     usual = PRESETS[given["model"]].rows if given["model"] in PRESETS else int(ROWS.default)
     rows = usual if given["rows"] is None else given["rows"]
-    with progress_bar("Drawing rows"):
+    with progress_bar("Drawing rows") as callback:
         drawn = model.sample(
-            rows, given["seed"], interventions=dict(given["set"]), standardise=given["standardise"]
+            rows,
+            given["seed"],
+            interventions=dict(given["set"]),
+            standardise=given["standardise"],
+            progress=callback,
         )
         content = csv_bytes(drawn.frame)
     _write(given["truth"], csv_bytes(drawn.truth.to_frame()))

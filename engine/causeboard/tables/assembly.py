@@ -13,7 +13,8 @@ from causeboard.tables.grid import Grid
 from causeboard.tables.names import distinct_names, renaming_notes
 from causeboard.tables.origin import Origin
 from causeboard.tables.retyping import Retyper, looks_numeric, sample_of
-from causeboard.tables.trimming import drop_empty_rows, drop_rows_of_words, drop_totals
+from causeboard.tables.totals import drop_totals
+from causeboard.tables.trimming import drop_empty_rows, drop_rows_of_words
 
 
 def frame_of(grid: Grid, decimal: str | None, origin: Origin) -> pd.DataFrame:

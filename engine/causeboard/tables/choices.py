@@ -1,11 +1,14 @@
 """Applying the analyst's gap codes, filters and logarithms."""
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from causeboard.errors import CauseboardError, counted, listed, unknown
 from causeboard.tables.draft import Draft
+from causeboard.tables.numerals import decimal_votes, read_numbers, winner
 from causeboard.tables.preparation import Filter, Preparation
+from causeboard.tables.retyping import sample_of
 
 
 def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
@@ -17,6 +20,8 @@ def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
             if coded.any():
                 draft.values = np.where(coded, np.nan, draft.values)
                 counts[draft.name] = int(coded.sum())
+                if draft.levels and preparation.kinds.get(draft.name) != "category":
+                    _back_to_numbers(draft)
     named = dict.fromkeys(
         code for codes in (preparation.missing_everywhere, *preparation.missing.values()) for code in codes
     )
@@ -25,6 +30,16 @@ def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
     return [
         f"Counted {counted(sum(counts.values()), 'cell')} of {listed(named)} as missing, in {listed(counts)}."
     ]
+
+
+def _back_to_numbers(draft: Draft) -> None:
+    """Where the code was the only word in a column of numbers."""
+    codes = np.nan_to_num(draft.values, nan=len(draft.levels)).astype(np.intp)
+    occurs = np.isin(np.arange(len(draft.levels)), codes)
+    levels = pa.chunked_array([pa.array(draft.levels, pa.string(), mask=~occurs)])
+    read = read_numbers(levels, winner(decimal_votes(sample_of(levels))) or ".")
+    if read.convincing and not len(read.strays):
+        draft.values, draft.levels = np.append(read.values, np.nan)[codes], ()
 
 
 def passing(draft: Draft, rule: Filter) -> NDArray[np.bool_]:

@@ -66,23 +66,25 @@ def _fitted(names: list[str] | None, rows: list[list[str]], line: int) -> tuple[
         names = [names[0][2:], *names[1:]]
     while len(names) > width and not names[-1].strip():
         names = names[:-1]
-    even = [row for row in rows if len(row) == width and filled(row)]
-    if len(names) >= width or any(
-        len(row) == len(names) and filled(row) > 1 and not is_note(row, len(row)) for row in rows[:-1]
-    ):
+    if len(names) >= width or any(_is_data(row, len(names)) for row in rows[:-1]):
         return names, len(names)
+    even = [row for row in rows if len(row) == width and filled(row)]
     if not any(filled(row[len(names) :]) for row in even):
         return names + [""] * (width - len(names)), width
-    firsts = [row[0].strip() for row in even]
-    distinct = len(set(firsts)) == len(firsts) and all(
-        cell.isdigit() or not is_number(cell) for cell in firsts
-    )
-    if width == len(names) + 1 and distinct:
+    if width == len(names) + 1 and _could_name_rows([row[0].strip() for row in even]):
         return ["", *names], width  # R's write.table gives its row names no heading.
     raise CauseboardError(
         f"Line {line} has {counted(len(names), 'name')}, but the rows under it have {width} fields. "
         "Name every column, or set the separator or the header line."
     )
+
+
+def _is_data(row: list[str], width: int) -> bool:
+    return len(row) == width and filled(row) > 1 and not is_note(row, width)
+
+
+def _could_name_rows(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(cell.isdigit() or not is_number(cell) for cell in cells)
 
 
 def _end_of_data(text: bytes, start: int, dialect: Dialect, width: int, origin: Origin) -> int:

@@ -57,6 +57,13 @@ class Draft:
         sample = np.sort(self.values[:: 1 + len(self.values) // _SAMPLE])
         self.sample = sample[~np.isnan(sample)] if self.gaps else sample
 
+    def blank(self, rows: NDArray[np.intp], reason: str) -> None:
+        self.values = self.values.copy()
+        self.values[rows] = np.nan
+        self.measure()
+        others = f"The other values run from {self.low:.6g} to {self.high:.6g}."
+        self.notes.append(f"In '{self.name}', {reason}. {others}")
+
     def matches(self, wanted: tuple[Value, ...]) -> NDArray[np.bool_]:
         """Which rows hold one of the values that the user typed."""
         if self.levels:
@@ -66,7 +73,11 @@ class Draft:
                 self.values,
                 [code for code, level in enumerate(self.levels) if level in words or folded(level) in loose],
             )
-        return np.isin(self.values, [self.number(value) for value in wanted])
+        numbers = [self.number(value) for value in wanted]
+        # A fraction such as -99.9 may have been stored in single precision.
+        return np.isin(
+            self.values, numbers + [np.float32(each) for each in numbers if each % 1 and abs(each) < 1e5]
+        )
 
     def number(self, value: Value) -> float:
         """A typed value on the scale of `values`, or NaN if it has no place there."""
@@ -75,14 +86,19 @@ class Draft:
         return float(pd.to_numeric(str(value).replace("−", "-"), errors="coerce"))
 
 
-def draft_of(name: str, cells: pd.Series, kind: str | None, retyper: Retyper, needed: bool) -> Draft:
-    """Any pandas column as numbers or codes. Dates in text are parsed only if they are `needed`."""
+def draft_of(
+    name: str, cells: pd.Series, kind: str | None, retyper: Retyper, needed: bool, room: NDArray[np.float64]
+) -> Draft:
+    """Any pandas column as numbers or codes.
+
+    Dates in text are parsed only if they are `needed`. Numbers that have to be converted go into `room`.
+    """
     dtype = cells.dtype
+    if dtype == np.float64:
+        return Draft(name, cells.to_numpy())
     if dtype.kind in "fiu":
-        return Draft(
-            name,
-            cells.to_numpy(float) if isinstance(dtype, np.dtype) else cells.to_numpy(float, na_value=np.nan),
-        )
+        room[:] = cells.to_numpy() if isinstance(dtype, np.dtype) else cells.to_numpy(float, na_value=np.nan)
+        return Draft(name, room)
     if dtype.kind == "b":
         return Draft(name, cells.to_numpy(float, na_value=np.nan), ("False", "True"))
     if dtype.kind == "m":

@@ -57,6 +57,15 @@ def gap_code(draft: Draft, zero_too: bool = False) -> int | None:
     return None
 
 
+def wild_code(draft: Draft) -> int | None:
+    """A code such as -999 so far from the other values that it is no measurement, however often it occurs."""
+    code = gap_code(draft)
+    if code is None or not re.fullmatch("-99+|999+", str(code)):
+        return None
+    rest = draft.present[draft.present != code]
+    return code if np.abs(rest - code).min() > _LEAST_LEAP * np.ptp(rest) else None
+
+
 def _stands_apart(present: NDArray[np.float64], end: float) -> bool:
     rest = np.abs(present[present != end] - end)
     if len(present) - len(rest) < 3 or len(rest) < 10:

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from causeboard.tables.outline import numeric_columns
+
 
 @dataclass
 class Grid:
@@ -28,6 +30,10 @@ class Grid:
             cell if np.isnan(own[at]) else f"{own[at]:.15g}"
             for cell, own in zip(cells, self.native, strict=True)
         ]
+
+    def numeric_columns(self) -> list[int]:
+        count = len(self.places)
+        return numeric_columns([self.row(at) for at in range(0, count, 1 + count // 15)])
 
     def keep(self, rows: NDArray[np.bool_]) -> None:
         if not rows.all():

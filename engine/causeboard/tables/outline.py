@@ -115,19 +115,16 @@ def is_note(row: Row, width: int) -> bool:
         return False
     if cells[0].endswith(":") or re.match(r"(sources?|notes?|quelle)\b.*:", cells[0], re.IGNORECASE):
         return len(cells) < width or not is_number(cells[-1])
+    numbers = sum(map(is_number, cells))
     if len(row) != width:
-        return (
-            len(cells[0].split()) > 3
-            or len(cells) == 1
-            or sum(map(is_number, cells)) <= (len(cells) - 1) // 3
-        )
-    return not any(map(is_number, cells)) and len(cells) <= max(width / 3, width > 1)
+        return len(cells[0].split()) > 3 or 3 * numbers < len(cells)
+    return not numbers and len(cells) <= max(width / 3, width > 1)
 
 
 def is_comment(row: Row) -> bool:
-    return (
-        bool(row) and bool(re.match(r"#(?: |#|$)|//|%", row[0])) and not all(map(is_number, row[1:] or "x"))
-    )
+    """A row such as `# 12, 3.5, 7` is data with an odd first cell."""
+    marked = bool(row) and re.match(r"#(?: |#|$)|//|%", row[0]) is not None
+    return marked and not (row[1:] and all(map(is_number, row[1:])))
 
 
 def _names_in_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:

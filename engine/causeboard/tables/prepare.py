@@ -25,14 +25,11 @@ def prepare(
     found = survey(frame, preparation or Preparation(), outcome, group, environment)
     if problem := obstacle(found, outcome, environment):
         raise CauseboardError(problem)
-    return Table(
-        tuple(map(_column, found.used)),
-        np.array([draft.values for draft in found.used]).T,
-        None if found.group is None else _codes(found.drafts[found.group]),
-        None if environment is None else _codes(found.drafts[environment]),
-        (*found.notes, *gap_notes(found)),
-        found.group,
+    groups, environments = (
+        None if name is None else _codes(found.drafts[name]) for name in (found.group, environment)
     )
+    notes = (*found.notes, *gap_notes(found))
+    return Table(tuple(map(_column, found.used)), _values(found), groups, environments, notes, found.group)
 
 
 def obstacle(found: Survey, outcome: str | None, environment: str | None) -> str:
@@ -71,6 +68,16 @@ def gap_notes(found: Survey) -> list[str]:
         f"The table has {counted(cells, 'gap')} in {found.rows * len(found.used):,} cells: {most}{others}. "
         "No row is dropped for a gap: each test uses the rows that are complete in the columns that it needs."
     ]
+
+
+def _values(found: Survey) -> NDArray[np.float64]:
+    """Column-major. The survey's room is used up, unless most of it would be held for nothing."""
+    used = found.used
+    fits = not found.filtered and 2 * len(used) > len(found.room)
+    values = found.room[: len(used)] if fits else np.empty((len(used), found.rows))
+    for place, draft in zip(values, used, strict=True):
+        place[:] = draft.values  # Columns only ever move left, so none is overwritten before its turn.
+    return values.T
 
 
 def _column(draft: Draft) -> Column:

@@ -121,9 +121,12 @@ def _linear(suspects: list[Draft], kept: Sequence[str]) -> Iterator[Relation]:
         return
     correlation = _correlation_of(suspects)
     basis, rest, weights = _basis(correlation, [draft.name in kept for draft in suspects])
+    coarsest = np.array([_coarsest_step(draft) for draft in suspects])
     for column, row in zip(rest, weights, strict=True):
-        # A source counts if it explains far more than is left over.
         left = max(correlation[column, column] - row @ correlation[basis, column], _RIDGE)
+        if left > _EXACTLY**2 + coarsest[column] ** 2 + row**2 @ coarsest[basis] ** 2:
+            continue  # Far more is left over than any rounding could explain.
+        # A source counts if it explains far more than is left over.
         sources = tuple(suspects[basis[at]] for at in np.flatnonzero(row**2 > 4 * left))
         if sources and _holds(suspects[column], sources):
             yield Relation(suspects[column], sources)
@@ -179,6 +182,12 @@ def _holds(column: Draft, sources: tuple[Draft, ...]) -> bool:
     ratios = residuals.var() / (np.cumsum(steps**2) / 12)
     fits = (ratios > 1 / 3) & (ratios < 1.6) & (np.abs(residuals).max() < 0.75 * np.cumsum(steps))
     return residuals.var() < _NEARLY and bool(fits.any())
+
+
+def _coarsest_step(draft: Draft) -> float:
+    """A quick bound on `_step`, in standard deviations."""
+    gaps = np.diff(np.unique(draft.sample))
+    return float(gaps.min() / draft.sample.std()) if len(gaps) > 16 else 1.0
 
 
 def _step(draft: Draft) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from causeboard.errors import CauseboardError, counted, listed, unknown
 from causeboard.tables.choices import blank_codes, passing, take_logarithm
 from causeboard.tables.draft import Draft, draft_of
-from causeboard.tables.extremes import gap_code, wild_rows
+from causeboard.tables.extremes import gap_code, wild_code, wild_rows
 from causeboard.tables.kinds import as_levels, classify, repeats
 from causeboard.tables.limits import FEWEST_ROWS, check_shape
 from causeboard.tables.names import labelled, renaming_notes
@@ -28,6 +28,8 @@ class Survey:
     filtered: bool
     group: str | None
     notes: list[str]
+    room: NDArray[np.float64]
+    """(columns, rows) of the frame. Some drafts keep their values here, each at its own position."""
 
     @property
     def used(self) -> list[Draft]:
@@ -51,20 +53,16 @@ def survey(
 
     retyper = Retyper()
     needed = (wanted - set(preparation.exclude)) | {rule.column for rule in preparation.filters}
+    room = np.empty(named.shape[::-1])
     drafts = {
-        name: draft_of(name, cells, preparation.kinds.get(name), retyper, name in needed)
-        for name, cells in named.items()
+        name: draft_of(name, cells, preparation.kinds.get(name), retyper, name in needed, room[at])
+        for at, (name, cells) in enumerate(named.items())
     }
     notes += retyper.notes + blank_codes(list(drafts.values()), preparation)
     rows = _filter_rows(drafts, len(frame), preparation, environment, notes)
 
-    reasons = {
-        name: "it is the frame's index" for name in names[frame.shape[1] :] if name not in {*wanted, outcome}
-    }
-    reasons |= dict.fromkeys(preparation.exclude, LEFT_OUT)
-    reasons |= {
-        name: f"it names each row's {role}" for role, name in roles.items() if name and role != "outcome"
-    }
+    indexes = [name for name in names[frame.shape[1] :] if name not in wanted and name != outcome]
+    reasons = _ruled_out(indexes, preparation, group, environment)
     for name, draft in drafts.items():
         if name in reasons:
             draft.measure()
@@ -73,16 +71,23 @@ def survey(
         else:
             _examine(draft, preparation, name in wanted or (name == outcome and _is_numeric(draft)), rows)
 
-    _set_aside_sparse(list(drafts.values()), {*wanted, outcome})
-    _set_aside_redundant(list(drafts.values()), [*wanted, *filter(None, [outcome])], outcome)
-    group = group or _find_group(list(drafts.values()), environment)
-    return Survey(
-        drafts,
-        len(rows),
-        len(rows) < len(frame),
-        group,
-        notes + _column_notes(list(drafts.values()), group, environment),
-    )
+    columns = list(drafts.values())
+    _set_aside_sparse(columns, {*wanted, outcome})
+    _set_aside_redundant(columns, [*wanted, *filter(None, [outcome])], outcome)
+    group = group or _find_group(columns, environment)
+    notes += _column_notes(columns, group, environment)
+    return Survey(drafts, len(rows), len(rows) < len(frame), group, notes, room)
+
+
+def _ruled_out(
+    indexes: list[str], preparation: Preparation, group: str | None, environment: str | None
+) -> dict[str, str]:
+    """The columns that are no variables whatever they hold, each with its reason."""
+    reasons = dict.fromkeys(indexes, "it is the frame's index") | dict.fromkeys(preparation.exclude, LEFT_OUT)
+    for role, name in (("group", group), ("environment", environment)):
+        if name is not None:
+            reasons[name] = f"it names each row's {role}"
+    return reasons
 
 
 def _check_names(names: list[str], preparation: Preparation, roles: dict[str, str | None]) -> None:
@@ -131,21 +136,23 @@ def _examine(draft: Draft, preparation: Preparation, wanted: bool, rows: NDArray
     classify(draft, stated, wanted)
     if draft.why:
         return
-    if draft.kind == "number" and not preparation.keep_outliers and len(wild := wild_rows(draft)):
-        _blank_outliers(draft, wild, rows)
+    if draft.kind == "number" and not preparation.keep_outliers and _blank_wild_cells(draft, rows):
         classify(draft, stated, wanted=True)
     if max(abs(draft.low), abs(draft.high)) > 1e100 or draft.high - draft.low < 1e-100:
         draft.why = "its values are too large or too small to compute with, so change its unit"
 
 
-def _blank_outliers(draft: Draft, wild: NDArray[np.intp], rows: NDArray[np.intp]) -> None:
-    cells = ", ".join(f"{draft.values[row]:.6g} in row {rows[row] + 1:,}" for row in wild)
-    draft.values = draft.values.copy()
-    draft.values[wild] = np.nan
-    draft.measure()
-    what = "a wild outlier counts as a gap" if len(wild) == 1 else "wild outliers count as gaps"
-    others = f"The other values run from {draft.low:.6g} to {draft.high:.6g}."
-    draft.notes.append(f"In '{draft.name}', {what}: {cells}. {others}")
+def _blank_wild_cells(draft: Draft, rows: NDArray[np.intp]) -> bool:
+    """Whether there were any."""
+    gaps = draft.gaps
+    if (code := wild_code(draft)) is not None:
+        coded = np.flatnonzero(draft.values == code)
+        draft.blank(coded, f"{code} is taken as a code for a gap, in {counted(len(coded), 'cell')}")
+    if len(wild := wild_rows(draft)):
+        cells = ", ".join(f"{draft.values[row]:.6g} in row {rows[row] + 1:,}" for row in wild)
+        what = "a wild outlier counts as a gap" if len(wild) == 1 else "wild outliers count as gaps"
+        draft.blank(wild, f"{what}: {cells}")
+    return draft.gaps > gaps
 
 
 def _set_aside_sparse(drafts: list[Draft], wanted: set[str | None]) -> None:
