@@ -31,6 +31,11 @@ def test_the_outcome_and_included_columns_stay():
     assert aside(frame, outcome="total") == aside(frame, Preparation(include=["total"])) == {"a"}
 
 
+def test_an_outcome_that_is_a_total_is_said_to_be_one():
+    notes = prepare(normal().eval("total = a + b"), outcome="total").notes
+    assert "'total' is an exact formula of 'a' and 'b'" in notes[0]
+
+
 def test_totals_that_share_a_part_all_go():
     frame = normal().eval("R = a + b\nS = a + c\nT = a + d\nU = a + b + c + d")
     assert aside(frame) == set("RSTU")

@@ -58,7 +58,7 @@ def _find_header(rows: Sequence[Row]) -> tuple[int, bool]:
     leading = _up_to_the_data(
         {at: row for at, row in written.items() if shape.could_hold(row)} or written, shape
     )
-    best = max(leading, key=lambda at: (shape.labels(rows[at]), filled(rows[at]), not is_comment(rows[at])))
+    best = max(leading, key=lambda at: shape.merit(rows[at], adjoins=at + 1 in written))
     if shape.numeric and 2 * shape.labels(rows[best]) >= len(shape.numeric):
         return best, True
     first = next((at for at in leading if shape.is_full(rows[at]) or shape.is_data(rows[at])), leading[0])
@@ -76,6 +76,11 @@ class _Shape:
 
     def labels(self, row: Row) -> int:
         return labels_in(row, self.numeric)
+
+    def merit(self, row: Row, adjoins: bool) -> tuple[int, ...]:
+        """As a header. Of equals the first is taken, as the next holds units."""
+        is_remark = is_comment(row) or all(": " in cell for cell in row[:2])
+        return self.labels(row), filled(row) <= self.width, not is_remark, adjoins, filled(row)
 
     def could_hold(self, row: Row) -> bool:
         return filled(row) > self.usually_filled / 2 or self.is_full(row) or self.is_data(row)
@@ -131,7 +136,20 @@ def _names_in_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> boo
     """Is this a header although it has numbers, such as years or 0, 1, 2?"""
     if labels_in(row, numeric):
         return True
+    for at in set(range(min(len(row), _MOST_WEIGHED))) - set(numeric):
+        levels = [other[at] for other in below if at < len(other) and is_label(other[at])]
+        is_no_level = is_label(row[at]) and row[at] not in levels and 0 < 4 * len(set(levels)) <= len(levels)
+        if is_no_level and _rises(row, numeric):
+            return True
     return _counts_up(row, numeric) and not any(_counts_up(other, numeric) for other in below[:3])
+
+
+def _rises(row: Row, numeric: list[int]) -> bool:
+    """As wavelengths or times do."""
+    cells = [row[at].strip() for at in numeric if at < len(row)]
+    if len(cells) < 3 or not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell) for cell in cells):
+        return False
+    return all(earlier < later for earlier, later in pairwise(map(float, cells)))
 
 
 def _counts_up(row: Row, numeric: list[int]) -> bool:

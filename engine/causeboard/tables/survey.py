@@ -168,11 +168,17 @@ def _set_aside_sparse(drafts: list[Draft], wanted: set[str | None]) -> None:
 
 def _set_aside_redundant(drafts: list[Draft], kept: list[str], outcome: str | None) -> None:
     for relation in relations([draft for draft in drafts if not draft.why], kept, outcome):
-        sources = listed(sorted(source.name for source in relation.sources))
-        one = len(relation.sources) == 1
-        relation.column.why = (
-            f"it repeats {sources} in other units or labels" if one else f"it follows exactly from {sources}"
-        )
+        names = sorted(source.name for source in relation.sources)
+        if len(names) == 1:
+            relation.column.why = f"it repeats {listed(names)} in other units or labels"
+            continue
+        relation.column.why = f"it follows exactly from {listed(names)}"
+        if outcome in names:
+            parts = sorted({relation.column.name, *names} - {outcome})
+            relation.sources[0].notes.append(
+                f"The outcome '{outcome}' is an exact formula of {listed(parts)}, so its links to them are "
+                "arithmetic, not findings. Leave them out to see what else drives it."
+            )
 
 
 def _find_group(drafts: list[Draft], environment: str | None) -> str | None:

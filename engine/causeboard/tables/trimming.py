@@ -48,6 +48,10 @@ def drop_rows_of_words(grid: Grid, origin: Origin) -> None:
         origin.notes += skipped_note("repeating the header", [grid.names] * len(again), grid.unit)
         units = [at for at in range(min(count, 2)) if keep[at] and _holds_units(grid.row(at), numeric)]
         keep[units] = False
+        if units and len(set(named := list(filter(None, grid.names)))) < len(named):
+            parts = zip(grid.names, grid.row(units.pop(0)), strict=True)
+            grid.names = [" ".join(each).strip() for each in parts]
+            origin.notes.append("The names are joined from the two rows of the header.")
         origin.notes += skipped_note("of words under the header", [grid.row(at) for at in units], grid.unit)
     end = count
     while end > max(1, count - MOST_FOOTNOTES) and _is_footnote(grid.row(end - 1), numeric):
