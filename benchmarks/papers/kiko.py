@@ -5,9 +5,6 @@ import pandas as pd
 
 import causeboard as cb
 from benchmarks.pairs import read_pairs
-from causeboard.graphs.published.diagnostics import diagnostics
-from causeboard.graphs.published.gap import gap_limits
-from causeboard.results.refits import survives
 from causeboard.simulation.presets import PRESETS
 from causeboard.simulation.random_models import RandomSettings, random_model
 from causeboard.simulation.scores import score, score_edges
@@ -41,15 +38,14 @@ def diamond(options):
 
 
 def _diamond_run(simulation, method, seed, settings):
-    def triangle(edges):
-        return score_edges(edges[edges["source"] < edges["target"]], simulation.truth, graph.order)["sim"]
-
     graph, published, by_test = _both_prunings(simulation, method, seed, **settings)
-    run = {"STAB": published["stab"], "SIM": published["sim"], "triangle": triangle(graph.edges())}
-    if graph.uses_gap:
-        scores = diagnostics(graph).pruning
-        run["triangle, one gap"] = triangle(scores[survives(2, *gap_limits(scores["score"].to_numpy()))])
-    return run | {"SIM by test": by_test["sim"]}
+    triangle = score_edges(graph.edges().query("source < target"), simulation.truth, graph.order)["sim"]
+    return {
+        "STAB": published["stab"],
+        "SIM": published["sim"],
+        "triangle": triangle,
+        "SIM by test": by_test["sim"],
+    }
 
 
 def tuebingen(options):
