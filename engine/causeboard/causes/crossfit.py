@@ -59,7 +59,9 @@ class SharedGram:
     def _coefficients(self, features: Floats) -> list[Floats]:
         crosses = [features[:, fold] @ self.design[:, fold].T for fold in self.slices]
         total = sum(crosses)
-        return [(total - cross) @ precision for cross, precision in zip(crosses, self.precisions, strict=True)]
+        return [
+            (total - cross) @ precision for cross, precision in zip(crosses, self.precisions, strict=True)
+        ]
 
     def _subtract(self, features: Floats, coefficients: list[Floats]) -> Floats:
         fits = [each @ self.design[:, fold] for each, fold in zip(coefficients, self.slices, strict=True)]

@@ -15,7 +15,8 @@ from causeboard.parallel import run_each
 from causeboard.progress import Progress
 from causeboard.stats.arrays import TINY, Floats, Ints
 from causeboard.stats.columns import Columns
-from causeboard.stats.orthogonal import Link, Probe, evened, weigh
+from causeboard.stats.noise import evened
+from causeboard.stats.orthogonal import Link, Probe, weigh
 from causeboard.stats.regression import Controls
 from causeboard.stats.rows import Dependence
 
@@ -50,16 +51,26 @@ class Estimator:
     """Estimates for one target. Every candidate is a control for the others."""
 
     def __init__(
-        self, columns: Columns, target: int, candidates: list[int], settings: OssSettings, seed: int, progress: Progress
+        self,
+        columns: Columns,
+        target: int,
+        candidates: list[int],
+        settings: OssSettings,
+        seed: int,
+        progress: Progress,
     ) -> None:
         self.columns, self.target, self.candidates = columns, target, candidates
         self.settings, self.seed, self.progress = settings, seed, progress
         self.flexible = settings.learner == "auto"
-        features = sum(len(columns.table.columns[c].levels) - 1 if columns.is_category(c) else 1 for c in candidates)
+        features = sum(
+            len(columns.table.columns[c].levels) - 1 if columns.is_category(c) else 1 for c in candidates
+        )
         room = 0.25 if self.flexible else 0.9 * (1 - 1 / settings.folds)
         crowded = features > max(room * columns.count(columns.complete([target])), 5)
         self.sparse = settings.learner == "lasso" or (crowded and settings.learner in ("auto", "linear"))
-        self._lasso = Lasso(columns, candidates, settings.regularisation) if self.sparse and candidates else None
+        self._lasso = (
+            Lasso(columns, candidates, settings.regularisation) if self.sparse and candidates else None
+        )
         self._controls: dict[tuple[int, ...], Controls] = {}
 
     @cached_property
@@ -100,17 +111,23 @@ class Estimator:
             plans[_Plan(tuple(straight), tuple(curved), within)].append(column)
         return plans
 
-    def _run(self, plan: _Plan, tested: list[int], repeat: int, progress: Progress) -> Iterator[tuple[int, Estimate]]:
+    def _run(
+        self, plan: _Plan, tested: list[int], repeat: int, progress: Progress
+    ) -> Iterator[tuple[int, Estimate]]:
         columns, rows, settings = self.columns, self.rows, self.settings
         progress(0, "Testing columns")
         if plan.curved not in self._controls:
             self._controls = {plan.curved: Controls(columns, self.target, plan.curved, rows, generous=True)}
         controls = self._controls[plan.curved]
         design, blocks = self._design(plan, controls)
-        dependence = Dependence.of(controls.response, design, columns.groups(rows), plan.within, columns.series)
+        dependence = Dependence.of(
+            controls.response, design, columns.groups(rows), plan.within, columns.series
+        )
         rng = np.random.default_rng([self.seed, repeat])
         folds = Folds(design.shape[1], settings.folds, dependence.clusters, rng)
-        shuffled = replace(dependence, clusters=None if dependence.clusters is None else dependence.clusters[folds.order])
+        shuffled = replace(
+            dependence, clusters=None if dependence.clusters is None else dependence.clusters[folds.order]
+        )
         bootstrap = _Bootstrap(design.shape[1], shuffled.clusters, rng)
         terms, leading = len(design) - 1, controls.leading[..., folds.order]
 
@@ -118,13 +135,26 @@ class Estimator:
             return _reorder(dependence.filter(features), folds.order)
 
         if settings.learner in ("auto", "linear", "lasso"):
-            shared = SharedGram(arranged(design), arranged(controls.response.copy()), folds, 1.0 if self.sparse else settings.regularisation)
+            shared = SharedGram(
+                arranged(design),
+                arranged(controls.response.copy()),
+                folds,
+                1.0 if self.sparse else settings.regularisation,
+            )
             size = max(1, _BATCH_CELLS // design.shape[1])
-            batches = ([blocks[c] for c in tested[start : start + size]] for start in range(0, len(tested), size))
+            batches = (
+                [blocks[c] for c in tested[start : start + size]] for start in range(0, len(tested), size)
+            )
             pairs = (pair for batch in batches for pair in shared.leave_out(batch))
         else:
             model = regressor(settings.learner, design.shape[1], settings.regularisation, self.seed)
-            fit = partial(held_out_residuals, model, design[:, folds.order], controls.response[:, folds.order], folds.slices)
+            fit = partial(
+                held_out_residuals,
+                model,
+                design[:, folds.order],
+                controls.response[:, folds.order],
+                folds.slices,
+            )
             back = np.argsort(folds.order)
             fits = run_each(fit, [blocks[column] for column in tested], progress, "Fitting learners")
             pairs = ((arranged(left[:, back]), arranged(novel[:, back])) for left, novel in fits)
@@ -135,29 +165,40 @@ class Estimator:
             probe, signal = Probe(len(novel), 0, columns.is_category(column)), left
             if self.flexible:
                 freedom = dependence.freedom(design.shape[1], terms)
-                probe = Probe.affordable(len(columns.basis(column)), len(plan.curved), probe.categorical, freedom)
+                probe = Probe.affordable(
+                    len(columns.basis(column)), len(plan.curved), probe.categorical, freedom
+                )
                 probe = replace(probe, width=max(probe.width, len(novel)))
-                shapes = probe.features(columns.block(column)[: probe.width, rows], controls.leading)[len(novel) :]
+                shapes = probe.features(columns.block(column)[: probe.width, rows], controls.leading)[
+                    len(novel) :
+                ]
                 novel = np.concatenate([novel, shared.residuals(arranged(shapes.copy()))])
                 if columns.table.columns[self.target].kind == "number":
-                    signal = evened(left, leading)
+                    signal = evened(left[0], leading, controls.response[0, folds.order] - left[0])[None]
             if columns.gappy[column]:
                 novel = novel * ~np.isnan(columns.table.values[rows, column])[folds.order]
             link = weigh(left, signal, novel[None], probe, shuffled, terms)[0]
             unit = columns.unit(self.target) / columns.unit(column)
             largest = max(abs(link.ci_low), abs(link.ci_high))
             if np.isnan(unit * largest):
-                largest = (np.sqrt(link.strength) + 2 / np.sqrt(shuffled.units(design.shape[1], terms))) * left.std()
+                largest = (
+                    np.sqrt(link.strength) + 2 / np.sqrt(shuffled.units(design.shape[1], terms))
+                ) * left.std()
             yield column, Estimate(link.in_units(unit), bootstrap.draws(left[0], novel[0]) * unit, largest)
 
     def _design(self, plan: _Plan, controls: Controls) -> tuple[Floats, dict[int, slice]]:
         """The flexible terms, then each other column as a straight line, and where each of those lies."""
         plain = [column for column in plan.straight if column not in plan.curved]
-        widths = [len(self.columns.basis(column)) if self.columns.is_category(column) else 1 for column in plain]
+        widths = [
+            len(self.columns.basis(column)) if self.columns.is_category(column) else 1 for column in plain
+        ]
         design = np.empty((len(controls.values) + sum(widths), controls.values.shape[1]))
         design[: len(controls.values)] = controls.values
         stops = len(controls.values) + np.cumsum(widths)
-        blocks = {column: slice(stop - width, stop) for column, width, stop in zip(plain, widths, stops, strict=True)}
+        blocks = {
+            column: slice(stop - width, stop)
+            for column, width, stop in zip(plain, widths, stops, strict=True)
+        }
         for column, block in blocks.items():
             design[block] = self.columns.straight(column)[:, self.rows]
         return design, blocks
@@ -189,4 +230,8 @@ def _median(repeats: list[Estimate]) -> Estimate:
         return repeats[0]
     *numbers, curved = np.median([each.link for each in repeats], axis=0).tolist()
     draws = np.concatenate([each.draws[start :: len(repeats)] for start, each in enumerate(repeats)])
-    return Estimate(Link._make([*numbers, curved > 0.5]), draws, float(np.median([each.largest_effect for each in repeats])))
+    return Estimate(
+        Link._make([*numbers, curved > 0.5]),
+        draws,
+        float(np.median([each.largest_effect for each in repeats])),
+    )

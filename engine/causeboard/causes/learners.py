@@ -26,11 +26,20 @@ def regressor(learner: Any, rows: int, penalty: float, seed: int) -> Any:
     if not isinstance(learner, str):
         model = clone(learner, safe=False)
         parameters = model.get_params() if hasattr(model, "get_params") else {}
-        unseeded = {name: seed for name, value in parameters.items() if name.endswith("random_state") and value is None}
+        unseeded = {
+            name: seed
+            for name, value in parameters.items()
+            if name.endswith("random_state") and value is None
+        }
         return MultiOutputRegressor(model.set_params(**unseeded) if unseeded else model)
     if learner == "boosting":
         trees = HistGradientBoostingRegressor(
-            max_iter=60, learning_rate=0.15, max_depth=3, max_bins=63, l2_regularization=penalty, random_state=seed
+            max_iter=60,
+            learning_rate=0.15,
+            max_depth=3,
+            max_bins=63,
+            l2_regularization=penalty,
+            random_state=seed,
         )
         return MultiOutputRegressor(trees)
     if rows <= _EXACT_KERNEL_ROWS:
@@ -56,5 +65,7 @@ def held_out_residuals(
             residuals[fold] = targets[fold] - fresh.predict(others[fold])
         except (ValueError, TypeError) as error:
             reason = " ".join(str(error).split())
-            raise CauseboardError(f"The learner could not be fitted ({reason}). Use a regressor, or 'auto'.") from error
+            raise CauseboardError(
+                f"The learner could not be fitted ({reason}). Use a regressor, or 'auto'."
+            ) from error
     return residuals.T[: len(response)], residuals.T[len(response) :]

@@ -27,7 +27,9 @@ class OssSettings(Settings):
         "'cross-fit' tests all rows at once. 'batches' is the paper's test of θ estimates from disjoint batches.",
         choices=("cross-fit", "batches"),
     )
-    folds: int = setting(5, "Folds", "Each fold is predicted by a learner trained on the others.", low=2, high=20)
+    folds: int = setting(
+        5, "Folds", "Each fold is predicted by a learner trained on the others.", low=2, high=20
+    )
     repeats: int = setting(
         1, "Repeats", "How many random splits into folds to take the median over.", low=1, high=100
     )

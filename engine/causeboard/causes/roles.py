@@ -22,7 +22,7 @@ from causeboard.stats.columns import Columns
 from causeboard.stats.rows import SERIES_NOTE
 
 _MOST_NEIGHBOURS = 25
-_GRAPH_SETTINGS = kiko_plus.KikoPlusSettings(restarts=5, search_rows=5000)
+_GRAPH_SETTINGS = kiko_plus.KikoPlusSettings(search_rows=3000)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ class _Roles:
         progress = self.problem.progress
         settled = not self.may_follow.any()
         blanket, drivers = self._estimate(self.outcome, self.others, progress.part(0, 1 if settled else 0.4))
-        verdicts = {column: self._unsorted(column, blanket[column], column in drivers) for column in self.others}
+        verdicts = {
+            column: self._unsorted(column, blanket[column], column in drivers) for column in self.others
+        }
         if not settled and (neighbours := self._neighbours(blanket, drivers)):
             verdicts |= self._sorted(neighbours, blanket, progress.part(0.4, 1))
         return self._collected(verdicts)
@@ -64,8 +66,14 @@ class _Roles:
         settings, wanted = self.problem.settings, candidates if wanted is None else wanted
         estimator = Estimator(self.columns, target, candidates, settings, self.problem.seed, progress)
         if estimator.sparse and settings.learner != "lasso":
-            self.notes.append("There are few rows for this many columns, so the lasso chose each column's controls.")
-        found = batch_estimates(estimator, wanted) if settings.inference == "batches" else estimator.estimates(wanted)
+            self.notes.append(
+                "There are few rows for this many columns, so the lasso chose each column's controls."
+            )
+        found = (
+            batch_estimates(estimator, wanted)
+            if settings.inference == "batches"
+            else estimator.estimates(wanted)
+        )
         strong = [column for column in wanted if found[column].link.p_value < 0.05 / len(self.others)]
         return found, sorted({*strong, *estimator.drivers})
 
@@ -81,13 +89,38 @@ class _Roles:
 
     def _neighbours(self, blanket: dict[int, Estimate], drivers: list[int]) -> list[int]:
         required = self.problem.constraints.required
-        stated = {column for column in self.others if required[column, self.outcome] or required[self.outcome, column]}
-        likely = [c for c in self.others if c in drivers or blanket[c].link.p_value < min(PARENT_LEVEL, 0.5 / len(self.others))]
+        stated = {
+            column
+            for column in self.others
+            if required[column, self.outcome] or required[self.outcome, column]
+        }
+        likely = [
+            c
+            for c in self.others
+            if c in drivers or blanket[c].link.p_value < min(PARENT_LEVEL, 0.5 / len(self.others))
+        ]
         return sorted(stated.union(sorted(likely, key=lambda c: blanket[c].link.p_value)[:_MOST_NEIGHBOURS]))
 
-    def _sorted(self, neighbours: list[int], blanket: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
-        edges, order = self._graph(neighbours, progress.part(0, 0.5))
+    def _surroundings(self, neighbours: list[int]) -> list[int]:
+        """The neighbours, and as many of the columns most correlated with any of them as there is room for."""
+        near = np.concatenate([self.columns.straight(column) for column in [self.outcome, *neighbours]])
+        rest = [column for column in self.others if column not in neighbours]
+        rest.sort(key=lambda column: -np.abs(near @ self.columns.straight(column).T).max(initial=0))
+        return sorted(neighbours + rest[: max(_MOST_NEIGHBOURS - len(neighbours), 0)])
+
+    def _sorted(
+        self, neighbours: list[int], blanket: dict[int, Estimate], progress: Progress
+    ) -> dict[int, _Verdict]:
         outcome = self.outcome
+        edges, order = self._graph(neighbours, progress.part(0, 0.2))
+        reasons = {
+            edge["reason"]
+            for pair, edge in edges.items()
+            if outcome in pair and edge["parent"] and (edge["reason"], pair[1]) != ("collider", outcome)
+        }
+        if reasons - {"fit", "knowledge"} and len(wider := self._surroundings(neighbours)) > len(neighbours):
+            # Directions that rest on the graph's shape need the neighbours' own causes in it.
+            edges, order = self._graph(wider, progress.part(0.2, 0.5))
         earlier = order[: order.index(outcome)]
         causes, drivers = self._estimate(outcome, earlier, progress.part(0.5, 0.7))
         verdicts = {}
@@ -103,7 +136,9 @@ class _Roles:
 
         def is_link(source: int, target: int) -> bool:
             edge = edges.get((source, target))
-            return edge is not None and (edge["required"] or (edge["parent"] and edge["p_value"] < PARENT_LEVEL))
+            return edge is not None and (
+                edge["required"] or (edge["parent"] and edge["p_value"] < PARENT_LEVEL)
+            )
 
         later = order[order.index(outcome) + 1 :]
         shared: dict[int, _Verdict] = {}
@@ -112,27 +147,39 @@ class _Roles:
                 verdicts[column] = _Verdict(blanket[column], "none", "knowledge")
                 continue
             parents = [other for other in order if other == outcome or is_link(other, column)]
-            strangers = [o for o in parents if o != outcome and not is_link(o, outcome) and not is_link(outcome, o)]
+            strangers = [
+                o for o in parents if o != outcome and not is_link(o, outcome) and not is_link(outcome, o)
+            ]
             wanted = [outcome, *strangers] if is_link(outcome, column) else [outcome]
             found, _ = self._estimate(column, parents, progress.at(0.7 + 0.3 * done / len(later)), wanted)
             edge = edges[outcome, column]
-            verdicts[column] = _Verdict(found[outcome], "effect" if edge["direction"] == "firm" else "open", edge["reason"])
+            verdicts[column] = _Verdict(
+                found[outcome], "effect" if edge["direction"] == "firm" else "open", edge["reason"]
+            )
             for other in wanted[1:]:
                 weaker = max(found[other].link.p_value, found[outcome].link.p_value)
                 if other not in shared or weaker < shared[other].estimate.link.p_value:
                     estimate = replace(found[other], link=found[other].link._replace(p_value=weaker))
-                    shared[other] = _Verdict(estimate, "co-parent", edges[other, column]["reason"], self.names[column])
+                    shared[other] = _Verdict(
+                        estimate, "co-parent", edges[other, column]["reason"], self.names[column]
+                    )
         return verdicts | shared
 
-    def _graph(self, neighbours: list[int], progress: Progress) -> tuple[dict[tuple[int, int], dict], list[int]]:
+    def _graph(
+        self, neighbours: list[int], progress: Progress
+    ) -> tuple[dict[tuple[int, int], dict], list[int]]:
         """KIKO+ on the outcome and its neighbours, by position in the whole table."""
         problem, chosen = self.problem, [*neighbours, self.outcome]
         constraints = problem.constraints.among(chosen)
         constraints.allowed[-1] = self.may_follow[chosen]
-        graph = kiko_plus.fit(Problem(problem.table.select(chosen), constraints, _GRAPH_SETTINGS, problem.seed, progress))
-        self.notes += [note.replace("The order and the directions", "The roles") for note in graph.notes]
+        graph = kiko_plus.fit(
+            Problem(problem.table.select(chosen), constraints, _GRAPH_SETTINGS, problem.seed, progress)
+        )
+        self.notes += graph.notes
         place = {self.names[column]: column for column in chosen}
-        edges = {(place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")}
+        edges = {
+            (place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")
+        }
         return edges, [place[name] for name in graph.order]
 
     def _collected(self, verdicts: dict[int, _Verdict]) -> Findings:
@@ -145,11 +192,29 @@ class _Roles:
                 ruled_out += [name] * (link.p_value < 0.05 / len(self.others))
                 link = link._replace(p_value=1.0)
             idle += [name] * (stated and link.p_value > 0.05)
-            extras = {"largest_effect": verdict.estimate.largest_effect, "required": stated, "parent": verdict.parent}
-            rows.append({"variable": name, "role": verdict.role, **link._asdict(), "reason": verdict.reason, "via": verdict.via} | extras)
-        for names, claim in ((ruled_out, "a link, which you ruled out"), (idle, "no link, though you required one")):
+            extras = {
+                "largest_effect": verdict.estimate.largest_effect,
+                "required": stated,
+                "parent": verdict.parent,
+            }
+            rows.append(
+                {
+                    "variable": name,
+                    "role": verdict.role,
+                    **link._asdict(),
+                    "reason": verdict.reason,
+                    "via": verdict.via,
+                }
+                | extras
+            )
+        for names, claim in (
+            (ruled_out, "a link, which you ruled out"),
+            (idle, "no link, though you required one"),
+        ):
             if names:
-                self.notes.append(f"Conflict with what you stated: between '{self.names[outcome]}' and {listed(names)} the data show {claim}.")
+                self.notes.append(
+                    f"Conflict with what you stated: between '{self.names[outcome]}' and {listed(names)} the data show {claim}."
+                )
         settings = self.problem.settings
         batches = batch_count(self.columns, settings.batches) if settings.inference == "batches" else 0
         if 0 < batches < settings.batches:

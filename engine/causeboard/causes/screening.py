@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from causeboard.graphs.sample import SEARCH_ROWS, canonical_sample
-from causeboard.graphs.score import Scores, members
+from causeboard.graphs.family import members
+from causeboard.graphs.kiko_plus import SEARCH_ROWS
+from causeboard.graphs.sample import canonical_sample
+from causeboard.graphs.score import Scores
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Floats, Projection
 from causeboard.stats.columns import Columns
@@ -16,17 +18,26 @@ _SHORTLIST = 40
 _ROUNDS = 3
 
 
-def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress) -> list[int]:
+def flexible_drivers(
+    columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress
+) -> list[int]:
     """The candidates that KIKO+'s score would choose as the target's parents, curves and interactions included."""
     drivers: list[int] = []
     for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
         considered = [target, *_shortlist(columns, target, candidates, drivers)]
         rng = np.random.default_rng(seed)
-        table = columns.table.select(considered).take(np.arange(columns.table.rows)[columns.complete([target])])
+        table = columns.table.select(considered).take(
+            np.arange(columns.table.rows)[columns.complete([target])]
+        )
         sample, places = canonical_sample(table, SEARCH_ROWS, rng)
         own = places.index(0)
         responses = Scores(sample, rng, progress).responses(own)
-        chosen = {place for each in responses for place in members(each.select(~(1 << own), 0).parents)}
+        chosen = {
+            place
+            for each in responses
+            if each.searched
+            for place in members(each.select(~(1 << own), 0).parents)
+        }
         drivers = sorted(considered[places[place]] for place in chosen)
     return drivers
 
@@ -41,7 +52,9 @@ def _shortlist(columns: Columns, target: int, candidates: list[int], drivers: li
     left /= np.sqrt(np.square(left).sum(axis=1, keepdims=True)) + 1e-300
 
     def promise(column: int) -> float:
-        functions = columns.basis(column)(columns.table.values[rows, column], None if columns.is_category(column) else 4)
+        functions = columns.basis(column)(
+            columns.table.values[rows, column], None if columns.is_category(column) else 4
+        )
         return float((np.square(functions @ left.T).mean(axis=1) - 2).cumsum().max(initial=-2))
 
     others = sorted(set(candidates) - set(drivers), key=promise, reverse=True)
@@ -79,7 +92,12 @@ class Lasso:
                     break
                 with warnings.catch_warnings(action="ignore"):
                     path = lasso_path(
-                        self.features[near].T, target, alphas=[penalty], precompute=gram, Xy=cross[near], check_input=False
+                        self.features[near].T,
+                        target,
+                        alphas=[penalty],
+                        precompute=gram,
+                        Xy=cross[near],
+                        check_input=False,
                     )
                 weights = path[1][:, 0]
                 left = Projection(self.features[near[weights != 0]]).residuals(target)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from causeboard.graphs.conflicts import conflict_notes
 from causeboard.graphs.direction import FIRM, Orientation
-from causeboard.graphs.sample import SEARCH_ROWS
-from causeboard.graphs.score import members
+from causeboard.graphs.family import members
+from causeboard.graphs.kiko_plus import SEARCH_ROWS
 from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
@@ -28,20 +28,24 @@ _COLUMNS = ["source", "target", "direction", *Link._fields, "reason", "required"
 
 def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
     """The evidence for an order that another method found."""
-    search = OrderSearch(problem.table, problem.constraints, SEARCH_ROWS, problem.seed, problem.progress.at(0))
+    search = OrderSearch(
+        problem.table, problem.constraints, SEARCH_ROWS, problem.seed, problem.progress.at(0)
+    )
     return assess(search, [search.places.index(column) for column in order], problem.progress)
 
 
 def assess(search: OrderSearch, order: list[int], progress: Progress) -> Findings:
     """Test each column against every earlier one, given its chosen parents. `order` is in the search's numbering."""
     columns = Columns(search.table)
-    names = [search.table.names[place] for place in search.places]
+    names = search.names
     parents = search.parents(order)
     links: dict[tuple[int, int], Link] = {}
     for position, target in enumerate(order):
         progress(0.9 * position / len(order), "Testing links")
         earlier = [source for source in order[:position] if search.constraints.allowed[source, target]]
-        links |= _tests(columns, search.places, earlier, target, parents[target], progress.at(0.9 * position / len(order)))
+        links |= _tests(
+            columns, search.places, earlier, target, parents[target], progress.at(0.9 * position / len(order))
+        )
 
     kept = list(search.required)
     for (source, target), link in links.items():
@@ -52,12 +56,21 @@ def assess(search: OrderSearch, order: list[int], progress: Progress) -> Finding
 
     rows = []
     for (source, target), link in links.items():
-        reason = reasons.get((source, target), "undecided" if search.constraints.allowed[target, source] else "knowledge")
+        reason = reasons.get(
+            (source, target), "undecided" if search.constraints.allowed[target, source] else "knowledge"
+        )
         direction = "firm" if reason in FIRM else "open"
         flags = (bool(masks[target] >> source & 1) for masks in (search.required, parents))
         rows.append((names[source], names[target], direction, *link, reason, *flags))
-    evidence = pd.DataFrame(rows, columns=_COLUMNS).astype({"p_value": float, "required": bool, "parent": bool})
-    notes = [*search.notes, *[SERIES_NOTE] * columns.series, *conflict_notes(search, order, evidence)]
+    evidence = pd.DataFrame(rows, columns=_COLUMNS).astype(
+        {"p_value": float, "required": bool, "parent": bool}
+    )
+    notes = [SERIES_NOTE] * columns.series + conflict_notes(search, order, evidence)
+    if search.rows < search.table.rows:
+        notes.append(
+            f"Directions come from {search.rows:,} rows drawn at random. "
+            f"The p-values and effects use all {search.table.rows:,}."
+        )
     return Findings(evidence, tuple(names[column] for column in order), notes=tuple(notes))
 
 
@@ -70,6 +83,8 @@ def _tests(
     batches.append(([source for source in sources if source not in chosen], chosen))
     links = {}
     for batch, given in batches:
-        found = link_tests(columns, [places[c] for c in batch], places[target], [places[c] for c in given], progress)
+        found = link_tests(
+            columns, [places[c] for c in batch], places[target], [places[c] for c in given], progress
+        )
         links |= {(source, target): link for source, link in zip(batch, found, strict=True)}
     return links

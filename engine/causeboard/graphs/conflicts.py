@@ -15,9 +15,9 @@ def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame
     allowed = search.constraints.allowed
     if allowed.sum() == len(order) * (len(order) - 1):
         return []
-    names = [search.table.names[place] for place in search.places]
+    names = search.names
     free = search.without_knowledge()
-    free_order = free.climb(list(order))
+    free_order = free.climb(order, search.scores.progress)
     reasons = Orientation(free.scores, free_order, free.parents(free_order), np.ones_like(allowed)).reasons()
     present = set(zip(evidence["source"], evidence["target"], strict=True))
     against, absent, imposed = [], [], []
@@ -33,7 +33,11 @@ def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame
     sentences = (
         ("Conflict with what you stated: the data point to {}, which you ruled out.", against, "→"),
         ("Conflict with what you stated: the data link {}, which you ruled out.", absent, "–"),
-        ("Conflict with what you stated: the data show no sign of {}, which you required.", list(zip(idle["source"], idle["target"], strict=True)), "→"),
+        (
+            "Conflict with what you stated: the data show no sign of {}, which you required.",
+            list(zip(idle["source"], idle["target"], strict=True)),
+            "→",
+        ),
         ("The data alone would also allow the reverse of {}; what you stated rules that out.", imposed, "→"),
     )
     return [sentence.format(_named(edges, mark)) for sentence, edges, mark in sentences if edges]

@@ -1,22 +1,24 @@
-"""Which way round a link is, and whether the data can be trusted on that."""
+"""Whether the data can be trusted on a link's direction, and why."""
 
-import os
 from itertools import combinations
 
 import numpy as np
 
-from causeboard.graphs.score import Family, Scores, members
+from causeboard.graphs.family import Family, members
+from causeboard.graphs.reversal import margin
+from causeboard.graphs.score import Scores
 from causeboard.stats.arrays import Flags, midranks
-from causeboard.stats.terms import FACTORS
 
 Edge = tuple[int, int]
 
 FIRM = ("knowledge", "fit", "collider", "forced")
-MARGIN = float(os.environ.get("MARGIN", 8))
-MARGINN = float(os.environ.get("MARGINN", 0.005))
-KAPPA = float(os.environ.get("KAPPA", 1))
-DEPENDENT = float(os.environ.get("DEP", 5))
-LOG = []
+SIGNIFICANT = 8.0
+"""Nats that chance does not give to one direction over the other."""
+MODEL_ERROR = 0.02
+"""Nats a row that an imperfect model can give to the wrong direction, however many rows there are."""
+DEPENDENT = 5.0
+"""Nats by which two columns count as dependent: a likelihood-ratio test at about 0.002."""
+INDEPENDENT = 1.5
 
 
 class Orientation:
@@ -25,89 +27,91 @@ class Orientation:
     def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
         self.scores, self.parents, self.allowed = scores, parents, allowed
         self.place = {column: place for place, column in enumerate(order)}
-        self.edges = [(source, target) for target in order for source in members(parents[target])]
-        self.ancestors = [0] * len(order)
+        self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
+        self.ancestors, self.neighbours = [0] * len(order), list(parents)
         for source, target in self.edges:
             self.ancestors[target] |= self.ancestors[source] | 1 << source
+            self.neighbours[source] |= 1 << target
 
     def reasons(self) -> dict[Edge, str]:
         reasons = {edge: self._own_reason(*edge) for edge in self.edges}
-        for edge in self._colliders():
-            if reasons[edge] == "undecided":
-                reasons[edge] = "collider"
         for edge in self._two_headed():
             if reasons[edge] != "knowledge":
                 reasons[edge] = "confounded"
-        self._propagate(reasons)
+        # These need another edge's help.
+        waiting = {edge for edge in self.edges if reasons[edge] == "undecided" and not self._crowded(*edge)}
+        reasons |= dict.fromkeys(self._colliders(waiting), "collider")
+        self._propagate(reasons, waiting)
         return reasons
 
     def _own_reason(self, source: int, target: int) -> str:
         if not self.allowed[target, source]:
             return "knowledge"
-        margin = self.margin(source, target)
-        wrong = misfit(self.scores.given(target, self.parents[target]), source)
-        LOG.append((source, target, margin, wrong))
-        if margin > MARGIN + MARGINN * self.scores.features.rows + KAPPA * wrong:
+        others = self.parents[source] | self.parents[target] & ~(1 << source)
+        shared = sum(1 << other for other in members(others) if not self.ancestors[other] >> source & 1)
+        fit, lean = margin(self.scores, source, target, shared)
+        left_over = misfit(self.scores.given(target, self.parents[target]), source)
+        bar = SIGNIFICANT + MODEL_ERROR * self.scores.features.rows
+        # The win must also outweigh whatever the winning model itself gets wrong.
+        if fit + min(lean, 0) > bar * (2 if self._crowded(source, target) else 1) + 2 * left_over:
             return "fit"
-        return "undecided"
-
-    def margin(self, source: int, target: int) -> float:
-        """Nats by which source → target beats the reverse, when both ends are given the same other columns."""
-        shared = self.parents[source] | self.parents[target] & ~(1 << source)
-        shared = sum(1 << other for other in members(shared) if not self.ancestors[other] >> source & 1)
-        first, second = (
-            self.scores.given(cause, shared).gain + self.scores.given(effect, shared | 1 << cause).gain
-            for cause, effect in ((source, target), (target, source))
+        fits_neither = (
+            min(left_over, misfit(self.scores.given(source, shared | 1 << target), target)) > bar / 2
         )
-        return first - second
+        pulled_both_ways = shared != self.parents[source] and fit + max(lean, 0) < -bar / 2
+        return "confounded" if fits_neither or pulled_both_ways else "undecided"
 
-    def _adjacent(self, a: int, b: int) -> bool:
-        return bool((self.parents[a] >> b | self.parents[b] >> a) & 1)
+    def _crowded(self, source: int, target: int) -> bool:
+        """An unmeasured cause of several columns links them all, so structure inside such a clique proves little."""
+        siblings = (self.parents[source] & self.parents[target]).bit_count()
+        return siblings > 1 or (self.neighbours[source] & self.neighbours[target]).bit_count() > 2
+
+    def _colliders(self, wanted: set[Edge]) -> set[Edge]:
+        """Edges from two unlinked parents that become dependent once their child is known."""
+        found: set[Edge] = set()
+        for child, parents in enumerate(self.parents):
+            for late, early in combinations(self._latest_first(parents), 2):
+                arms = {(early, child), (late, child)} & wanted
+                if arms - found and not self.neighbours[early] >> late & 1:
+                    apart = max(self._dependence(early, late, self.parents[late]), 0)
+                    if self._dependence(early, late, self.parents[late] | 1 << child) > DEPENDENT + apart:
+                        found |= arms
+        return found
+
+    def _two_headed(self) -> set[Edge]:
+        """Where start → middle ↔ end, which no DAG can draw: start is related to end only once middle is known."""
+        found: set[Edge] = set()
+        for middle, end in self.edges:
+            for start in members(self.parents[middle] & self.parents[end]):
+                hidden = self._dependence(start, end, self.parents[end] & ~(1 << middle)) < INDEPENDENT
+                if hidden and self._dependence(start, end, self.parents[end]) > 2 * DEPENDENT:
+                    found |= {(middle, end), (start, end)}
+        return found
+
+    def _propagate(self, reasons: dict[Edge, str], wanted: set[Edge]) -> None:
+        """Meek's first two rules: no new collider and no cycle. Edges come causes first, so one pass is enough."""
+        firm_parents, firm_ancestors = [0] * len(self.parents), [0] * len(self.parents)
+        for source, target in self.edges:
+            if (source, target) in wanted and reasons[source, target] == "undecided":
+                starts = members(firm_parents[source] & ~self.neighbours[target])
+                others = self.parents[target] & ~(1 << source)
+                passes_on = (self._dependence(start, target, others) > DEPENDENT for start in starts)
+                if firm_ancestors[target] >> source & 1 or any(passes_on):
+                    reasons[source, target] = "forced"
+            if reasons[source, target] in FIRM:
+                firm_parents[target] |= 1 << source
+                firm_ancestors[target] |= firm_ancestors[source] | 1 << source
 
     def _dependence(self, source: int, target: int, given: int) -> float:
         """Nats that the source saves in describing the target, beyond `given`."""
         response = self.scores.responses(target)[-1]
         given &= ~(1 << source)
-        return response.family(given | 1 << source).rough - response.family(given).rough + self.scores.edge_cost
+        return (
+            response.family(given | 1 << source).rough - response.family(given).rough + self.scores.edge_cost
+        )
 
-    def _colliders(self) -> set[Edge]:
-        """Pairs of unlinked parents that become dependent once their child is known."""
-        found: set[Edge] = set()
-        for child, parents in enumerate(self.parents):
-            for early, late in combinations(sorted(members(parents), key=self.place.__getitem__), 2):
-                if self._adjacent(early, late) or {(early, child), (late, child)} <= found:
-                    continue
-                apart = self._dependence(early, late, self.parents[late])
-                if self._dependence(early, late, self.parents[late] | 1 << child) > DEPENDENT + max(apart, 0):
-                    found |= {(early, child), (late, child)}
-        return found
-
-    def _two_headed(self) -> set[Edge]:
-        """Links a → b where some e → a is related to b only once a is known: e → a ↔ b, which no DAG can draw."""
-        found: set[Edge] = set()
-        for middle, end in self.edges:
-            for start in members(self.parents[middle] & self.parents[end]):
-                if self._dependence(start, end, self.parents[end] & ~(1 << middle)) < 1.5 and self._dependence(start, end, self.parents[end]) > 2 * DEPENDENT:
-                    found |= {(middle, end), (start, end)}
-        return found
-
-    def _propagate(self, reasons: dict[Edge, str]) -> None:
-        """Meek's first two rules. Edges come in the order of their targets, so one pass reaches the end."""
-        firm_parents, firm_ancestors = [0] * len(self.parents), [0] * len(self.parents)
-        for source, target in sorted(self.edges, key=lambda edge: (self.place[edge[1]], -self.place[edge[0]])):
-            if reasons[source, target] == "undecided" and (
-                firm_ancestors[target] >> source & 1
-                or any(self._passes_through(start, source, target) for start in members(firm_parents[source]))
-            ):
-                reasons[source, target] = "forced"
-            if reasons[source, target] in FIRM:
-                firm_parents[target] |= 1 << source
-                firm_ancestors[target] |= firm_ancestors[source] | 1 << source
-
-    def _passes_through(self, start: int, middle: int, end: int) -> bool:
-        """Whether `start` is related to `end` through `middle` only."""
-        others = self.parents[end] & ~(1 << middle)
-        return not self._adjacent(start, end) and self._dependence(start, end, others) > DEPENDENT
+    def _latest_first(self, columns: int) -> list[int]:
+        return sorted(members(columns), key=self.place.__getitem__, reverse=True)
 
 
 def misfit(family: Family, parent: int) -> float:
@@ -115,8 +119,7 @@ def misfit(family: Family, parent: int) -> float:
     if family.response.codes is not None:
         return 0.0
     features = family.response.scores.features
-    ranks = midranks(family.standardised()[0])
-    shapes = np.sqrt(2) * np.cos(np.pi * np.arange(1, 5)[:, None] * ranks)
-    functions = features.values[features.slots[parent, : min(FACTORS + 1, features.widths[parent])]]
+    shapes = np.sqrt(2) * np.cos(np.pi * np.arange(1, 5)[:, None] * midranks(family.standardised()[0]))
+    functions = features.values[features.slots[parent, : min(4, features.widths[parent])]]
     statistic = np.square(functions @ shapes.T).sum() / features.rows
     return max(0.0, float(statistic - len(functions) * len(shapes)) / 2)

@@ -8,8 +8,6 @@ from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.gaps import filled
 from causeboard.tables.table import Table
 
-SEARCH_ROWS = 10_000
-
 
 def canonical_sample(table: Table, most_rows: int, rng: np.random.Generator) -> tuple[Table, list[int]]:
     """A table without gaps, and the position in `table` of each of its columns.

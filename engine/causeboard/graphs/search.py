@@ -4,114 +4,140 @@ from copy import copy
 
 import numpy as np
 
+from causeboard.graphs.family import Family, members
 from causeboard.graphs.sample import canonical_sample
-from causeboard.graphs.score import Family, Scores
+from causeboard.graphs.score import Scores
 from causeboard.knowledge import Constraints, Knowledge
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Flags
 from causeboard.tables.table import Table
 
-
-def masks(matrix: Flags) -> list[int]:
-    """For each column j, the set of the i with matrix[i, j]."""
-    return [sum(1 << int(index) for index in np.flatnonzero(column)) for column in matrix.T]
+_HOPELESS = 0.06
+"""Nats a row behind its best place at which a moving column stops looking further."""
+_COPY_NOISE = 0.02
+"""A column that its one parent explains but for this share is a copy of it, such as a second reading."""
+_COPY_MARGIN = 5.0
+_LEVEL = 1e-6
 
 
 class OrderSearch:
     """Columns are numbered as in the canonical sample; `places` leads back to the table."""
 
-    def __init__(self, table: Table, constraints: Constraints, most_rows: int, seed: int, progress: Progress) -> None:
+    def __init__(
+        self, table: Table, constraints: Constraints, most_rows: int, seed: int, progress: Progress
+    ) -> None:
         self.table, self.rng = table, np.random.default_rng(seed)
         sample, self.places = canonical_sample(table, most_rows, self.rng)
+        self.rows, self.names = sample.rows, sample.names
         self.scores = Scores(sample, self.rng, progress)
-        self.notes = []
-        if sample.rows < table.rows:
-            self.notes.append(
-                f"The order and the directions come from {sample.rows:,} rows drawn at random. "
-                f"The p-values and effects use all {table.rows:,}."
-            )
         self._obey(constraints.among(self.places))
 
     def _obey(self, constraints: Constraints) -> None:
         self.constraints = constraints
-        self.allowed, self.required = masks(constraints.allowed), masks(constraints.required)
-        self.earlier, self.later = masks(constraints.before), masks(constraints.before.T)
-        self._gains: list[dict[int, float]] = [{} for _ in self.allowed]
+        self.allowed, self.required = _masks(constraints.allowed), _masks(constraints.required)
+        self.earlier, self.later = _masks(constraints.before), _masks(constraints.before.T)
+        self._families: list[dict[int, Family]] = [{} for _ in self.names]
 
     def without_knowledge(self) -> "OrderSearch":
         """A search that shares this one's fits."""
         free = copy(self)
-        free._obey(Knowledge().constraints(self.table.names))
+        free._obey(Knowledge().constraints(self.names))
         return free
 
     def family(self, column: int, before: int) -> Family:
-        return self.scores.best(column, before & self.allowed[column], self.required[column])
-
-    def gain(self, column: int, before: int) -> float:
-        found = self._gains[column].get(before)
+        found = self._families[column].get(before)
         if found is None:
-            found = self._gains[column][before] = self.family(column, before).gain
+            found = self.scores.best(column, before & self.allowed[column], self.required[column])
+            self._families[column][before] = found
         return found
 
     def parents(self, order: list[int]) -> list[int]:
-        """Each column's chosen parents under this order."""
-        before = dict(zip(order, _prefixes(order), strict=False))
-        return [self.family(column, before[column]).parents for column in range(len(order))]
-
-    def total(self, order: list[int]) -> float:
-        return sum(map(self.gain, order, _prefixes(order)))
+        """Each column's parents under this order. An original replaces its copy unless the data clearly object."""
+        families = dict(zip(order, map(self.family, order, _prefixes(order)), strict=True))
+        parents = [families[column].parents for column in range(len(order))]
+        for column, family in families.items():
+            for parent in members(family.parents & ~self.required[column]):
+                original = parents[parent] & self.allowed[column]
+                if parents[parent].bit_count() == 1 and original and families[parent].noise < _COPY_NOISE:
+                    swapped = parents[column] ^ 1 << parent | original
+                    if family.response.family(swapped).gain > family.gain - _COPY_MARGIN:
+                        parents[column] = swapped
+        return parents
 
     def run(self, restarts: int, progress: Progress) -> list[int]:
         self.scores.progress = progress.at(0)
-        best = self.climb(self._legal(self.rng.permutation(len(self.allowed)).tolist()))
+        best = self.climb(self._legal(self.rng.permutation(len(self.names)).tolist()), progress.part(0, 0.6))
         for restart in range(restarts):
-            self.scores.progress = progress.at(0.4 + 0.6 * restart / restarts)
-            order = self.climb(self._legal(self._shaken(best)))
-            if self.total(order) > self.total(best) + 1e-6:
+            part = progress.part(0.6 + 0.4 * restart / restarts, 0.6 + 0.4 * (restart + 1) / restarts)
+            order = self.climb(self._legal(self._shaken(best)), part)
+            if self._total(order) > self._total(best) + _LEVEL:
                 best = order
         return best
 
+    def climb(self, order: list[int], progress: Progress) -> list[int]:
+        """Move one column at a time to its best place, until none moves."""
+        order, moved, done = list(order), True, 0.0
+        while moved:
+            moved = False
+            for column in self.rng.permutation(order).tolist():
+                # Later sweeps mostly look up remembered fits.
+                done += (1 - done) / len(order)
+                self.scores.progress = progress.at(done)
+                progress(done, "Searching orders")
+                moved |= self._move(order, column)
+        return order
+
+    def _total(self, order: list[int]) -> float:
+        return sum(family.gain for family in map(self.family, order, _prefixes(order)))
+
     def _shaken(self, order: list[int]) -> list[int]:
         order = list(order)
-        for _ in range(max(2, round(np.log(len(order))))):
-            a, b = self.rng.integers(len(order), size=2)
+        for a, b in self.rng.integers(len(order), size=(max(2, round(np.log(len(order)))), 2)):
             order[a], order[b] = order[b], order[a]
         return order
 
     def _legal(self, order: list[int]) -> list[int]:
-        """The nearest order that knowledge permits."""
-        legal, waiting = [], sum(1 << column for column in order)
-        while waiting:
-            legal.append(next(c for c in order if waiting >> c & 1 and not self.earlier[c] & waiting))
-            waiting ^= 1 << legal[-1]
-        return legal
-
-    def climb(self, order: list[int]) -> list[int]:
-        moved = True
-        while moved:
-            moved = False
-            for column in self.rng.permutation(order).tolist():
-                self.scores.progress(0, "Searching orders")
-                moved |= self._move(order, column)
-        return order
+        return first_fitting(order, self.earlier) or order
 
     def _move(self, order: list[int], column: int) -> bool:
-        """Put one column in its best place, and say whether that improved the order."""
         start = order.index(column)
         order.pop(start)
-        bit, gain = 1 << column, self.gain
-        prefixes = _prefixes(order)
-        totals, others = {}, 0.0
-        for place, before in enumerate(prefixes):
-            if not self.earlier[column] & ~before:
-                totals[place] = others + gain(column, before)
-                if place == len(order) or self.later[column] >> order[place] & 1:
+        bit, family, prefixes = 1 << column, self.family, _prefixes(order)
+        own = family(column, prefixes[start]).gain
+        best, most = start, 0.0
+        ways = ((-1, range(start - 1, -1, -1), self.earlier), (1, range(start, len(order)), self.later))
+        for step, passed, blockers in ways:
+            others = 0.0
+            for index in passed:
+                other, before, place = order[index], prefixes[index], index + (step > 0)
+                if blockers[column] >> other & 1:
                     break
-                others += gain(order[place], before) - gain(order[place], before | bit)
-        best = max(totals, key=totals.__getitem__)
-        improved = totals[best] > totals[start] + 1e-6
-        order.insert(best if improved else start, column)
-        return improved
+                others += step * (family(other, before).gain - family(other, before | bit).gain)
+                change = others + family(column, prefixes[place]).gain - own
+                if change > most + _LEVEL:
+                    best, most = place, change
+                elif change < most - _HOPELESS * self.rows - 10:
+                    break
+        order.insert(best, column)
+        return best != start
+
+
+def first_fitting(preferred: list[int], before: list[int]) -> list[int] | None:
+    """The order nearest to `preferred` in which each column follows its set in `before`. None if there is a cycle."""
+    waiting, order, placed = list(preferred), [], 0
+    while waiting:
+        column = next((column for column in waiting if not before[column] & ~placed), None)
+        if column is None:
+            return None
+        waiting.remove(column)
+        order.append(column)
+        placed |= 1 << column
+    return order
+
+
+def _masks(matrix: Flags) -> list[int]:
+    """For each column j, the set of the i with matrix[i, j]."""
+    return [sum(1 << index for index in np.flatnonzero(column).tolist()) for column in matrix.T]
 
 
 def _prefixes(order: list[int]) -> list[int]:

@@ -1,6 +1,5 @@
 """Orthonormal functions of one column, ordered from straight to rough."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +9,10 @@ from scipy.special import ndtri
 from causeboard.stats.arrays import Floats, cholesky, forward
 from causeboard.tables.table import Column
 
-SQUASH = float(os.environ.get("SQUASH", 3))
+_SQUASH = 3.0
+"""Standard deviations of the warped column beyond which the curves level off."""
 _SHARES = np.linspace(0.01, 0.99, 33)
-_KNOTS = 4000
+_SAMPLE = 4000
 
 
 def basis_width(rows: int) -> int:
@@ -84,7 +84,7 @@ class Basis:
         return self._rotation[: len(raw), : len(raw)] @ raw
 
     def _choose_curves(self, ordered: Floats, width: int) -> None:
-        z = (ordered[:: 1 + len(ordered) // _KNOTS] - self.mean) / self.deviation
+        z = (ordered[:: 1 + len(ordered) // _SAMPLE] - self.mean) / self.deviation
         self._warp = Warp.towards_normal(z)
         # The warp itself is the most telling curve of a skewed column, and redundant for any other.
         first = 1 if self._warp.width < 30 else 2
@@ -96,7 +96,7 @@ class Basis:
         raw = np.empty((width, len(values)))
         raw[0] = (values - self.mean) / self.deviation
         if width > 1:
-            u = np.tanh(self._warp(raw[0]) / SQUASH)
+            u = np.tanh(self._warp(raw[0]) / _SQUASH)
             raw[1] = u ** self._degrees[0]
             for row in range(2, width):
                 np.multiply(raw[row - 1], u, out=raw[row])
@@ -104,8 +104,8 @@ class Basis:
 
     def _orthonormalise(self, ordered: Floats) -> None:
         # Evenly spaced order statistics stand for a long column, and the extremes are among them.
-        if len(ordered) > 5 * _KNOTS and self._levels is None:
-            ordered = ordered[np.linspace(0, len(ordered) - 1, 5 * _KNOTS).astype(int)]
+        if len(ordered) > 5 * _SAMPLE and self._levels is None:
+            ordered = ordered[np.linspace(0, len(ordered) - 1, 5 * _SAMPLE).astype(int)]
         raw = self._raw(ordered, 1 + len(self._degrees) if self._levels is None else len(self._levels))
         self._centre = raw.sum(axis=1, keepdims=True) / max(len(ordered), 1)
         raw -= self._centre

@@ -1,16 +1,24 @@
 """What is left once the mean is fitted: its spread, its entropy, and the like for a discrete column."""
 
-import os
 from functools import cache
 
 import numpy as np
 from scipy.special import digamma, expit
 
-from causeboard.stats.arrays import TINY, Floats, Ints, cholesky, solve
+from causeboard.stats.arrays import TINY, Flags, Floats, Ints, cholesky, forward, normal_scores, solve
 
-SPREAD_COST = float(os.environ.get("SC", 3.5))
+SPREAD_COST = 3.5
 """Nats that each term of a changing spread must earn."""
-MM = float(os.environ.get("MM", 1))
+
+
+def description_length(values: Floats) -> float:
+    """Nats needed for centred values: as normal noise, or by their own entropy where that is clearly less.
+
+    The threshold is about twice the estimate's error, so normal noise leaves equivalent graphs level.
+    """
+    rows = len(values)
+    normal = rows * np.log(2 * np.pi * np.e * (values @ values / rows + TINY)) / 2
+    return min(normal, rows * entropy(values) + rows**0.25)
 
 
 def entropy(values: Floats) -> float:
@@ -22,32 +30,48 @@ def entropy(values: Floats) -> float:
 
 @cache
 def _spacings(rows: int) -> tuple[Ints, Ints, float]:
-    reach = max(1, round(np.sqrt(rows) / 2 * MM))
+    reach = max(1, round(0.75 * np.sqrt(rows)))
     low, high = np.maximum(np.arange(rows) - reach, 0), np.minimum(np.arange(rows) + reach, rows - 1)
     # A gap of k places holds a Beta(k, n + 1 − k) share of the distribution.
     return low, high, float(digamma(rows + 1) - digamma(high - low).mean())
 
 
-def log_spread(residuals: Floats, terms: Floats) -> tuple[Floats | None, float]:
+def log_spread(residuals: Floats, leading: Floats, fit: Floats) -> tuple[Floats | None, float]:
     """The logarithm of the noise's spread on each row, centred, and its cost. None where it does not change.
 
-    `terms` are centred rows that the spread may depend on. The fit is a gamma regression of |residual|,
-    whose information matrix is the Gram matrix at every step.
+    It may depend on the parents' `leading` functions and on the `fit` of the mean. The model is a gamma
+    regression of |residual|, whose information matrix is the Gram matrix at every step.
     """
+    if not len(leading):
+        return None, 0.0
+    terms = leading.reshape(-1, len(residuals))
+    if len(leading) > 1:
+        level = np.tanh(fit / (2 * np.sqrt(fit @ fit / len(fit)) + TINY))
+        square = level * level
+        powers = np.array([level, square, square * level])
+        terms = np.concatenate([powers - powers.sum(axis=1, keepdims=True) / len(fit), terms])
     size = np.abs(residuals)
     excess = np.minimum(size * (len(size) / (size.sum() + TINY)), 5)
     excess -= excess.sum() / len(size)
-    promise = np.square(terms @ excess) / (np.einsum("ij,ij->i", terms, terms) + TINY)
-    terms = terms[promise > 2 * SPREAD_COST * (excess @ excess) / len(size)]
-    if not len(terms):
+    gram = terms @ terms.T
+    kept = np.square(forward(cholesky(gram), terms @ excess)) > 2 * SPREAD_COST * (excess @ excess) / len(
+        size
+    )
+    if not kept.any():
         return None, 0.0
-    factor = cholesky(terms @ terms.T)
+    terms, factor = terms[kept], cholesky(gram[kept][:, kept])
     spread = solve(factor, terms @ excess) @ terms
     for _ in range(3):
         ratio = size * np.exp(-spread.clip(-3, 3))
         spread += solve(factor, terms @ np.minimum(ratio * (len(size) / (ratio.sum() + TINY)), 5)) @ terms
     spread = spread.clip(-3, 3)
     return spread - spread.sum() / len(size), SPREAD_COST * len(terms)
+
+
+def evened(residuals: Floats, leading: Floats, fit: Floats) -> Floats:
+    """Normal scores of residuals with their changing spread divided out. Skew and outliers then cannot mislead."""
+    spread, _ = log_spread(residuals, leading, fit)
+    return normal_scores(residuals if spread is None else residuals * np.exp(-spread))
 
 
 def logistic_loss(codes: Ints, design: Floats) -> float:
@@ -57,11 +81,11 @@ def logistic_loss(codes: Ints, design: Floats) -> float:
     for level in range(codes.max()):
         rows = codes >= level
         sign = np.where(codes[rows] == level, 1.0, -1.0)
-        loss += np.logaddexp(0, -sign * log_odds(sign > 0, design[:, rows])).sum()
+        loss += np.logaddexp(0, -sign * _log_odds(sign > 0, design[:, rows])).sum()
     return float(loss)
 
 
-def log_odds(happened: np.ndarray, design: Floats) -> Floats:
+def _log_odds(happened: Flags, design: Floats) -> Floats:
     """Fitted log-odds by Newton's method. A light ridge keeps perfectly separated rows finite."""
     ridge = 0.05
     coefficients, odds = np.zeros(len(design)), np.zeros(len(happened))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincc, stdtrit
 
-from causeboard.stats.arrays import TINY, Floats, Ints, normal_scores
-from causeboard.stats.noise import log_spread
+from causeboard.stats.arrays import TINY, Floats, Ints
 from causeboard.stats.rows import Dependence, group_sums
 
 MOST_MODERATORS = 6
+MISSED_SHARE = 0.003
+MOST_MODEL_ERROR = 0.025
 
 
 class Link(NamedTuple):
@@ -66,14 +67,25 @@ def _shares(*tests: tuple[int, float]) -> dict[int, float]:
     return {size: sum(share for same, share in tests if same == size) for size, _ in tests}
 
 
-def evened(residuals: Floats, leading: Floats) -> Floats:
-    """Normal scores of residuals with their changing spread divided out. Skew and outliers then cannot mislead."""
-    spread, _ = log_spread(residuals[0], leading.reshape(-1, residuals.shape[1]))
-    return normal_scores(residuals[0] if spread is None else residuals[0] * np.exp(-spread))[None]
+def model_error(target_left: float, source_left: Floats | float) -> Floats:
+    """How far two columns' residuals may correlate merely because no fit is exact.
+
+    Each argument is the share of a column's variance that the controls leave. What the controls miss of their
+    effect on both columns looks like a link, and with enough rows it would be a significant one. It grows with
+    how much the controls explain of each, and is nil for a source that is unrelated to them.
+    """
+    ratios = np.maximum(1 / (target_left + TINY) - 1, 0) * np.maximum(1 / (source_left + TINY) - 1, 0)
+    return np.minimum(MISSED_SHARE * np.sqrt(ratios), MOST_MODEL_ERROR)
 
 
 def weigh(
-    residuals: Floats, signal: Floats, novel: Floats, probe: Probe, dependence: Dependence, terms: int
+    residuals: Floats,
+    signal: Floats,
+    novel: Floats,
+    probe: Probe,
+    dependence: Dependence,
+    terms: int,
+    slack: Floats | float = 0.0,
 ) -> list[Link]:
     """One link for each source, with θ in standard deviations.
 
@@ -83,7 +95,9 @@ def weigh(
     rows = novel.shape[-1]
     freedom, units = dependence.freedom(rows, terms), dependence.units(rows, terms)
     gram = novel @ novel.swapaxes(1, 2)
-    p_values = np.min([_p_values(each, novel, gram, probe, dependence, terms) for each in signal], axis=0)
+    p_values = np.min(
+        [_p_values(each, novel, gram, probe, dependence, terms, slack) for each in signal], axis=0
+    )
     p_values = np.minimum(p_values * len(signal), 1)
 
     cross = novel @ residuals.T
@@ -104,12 +118,20 @@ def weigh(
     return [Link(*link) for link in zip(*(each.tolist() for each in found), strict=True)]
 
 
-def _p_values(signal: Floats, novel: Floats, gram: Floats, probe: Probe, dependence: Dependence, terms: int) -> Floats:
+def _p_values(
+    signal: Floats,
+    novel: Floats,
+    gram: Floats,
+    probe: Probe,
+    dependence: Dependence,
+    terms: int,
+    slack: Floats | float,
+) -> Floats:
     """Score tests. Each must pass with both the classical and the robust variance, which fail in opposite cases."""
     rows = len(signal)
     freedom, units = dependence.freedom(rows, terms), dependence.units(rows, terms)
     scores = _summed(novel * signal, dependence)
-    total = scores.sum(axis=-1, keepdims=True)
+    total = scores.sum(axis=-1, keepdims=True) / np.sqrt(1 + rows * np.square(np.reshape(slack, (-1, 1, 1))))
     classical = gram * (signal @ signal + TINY)
     robust = scores @ scores.swapaxes(1, 2) * scores.shape[-1]
     smallest = np.ones(len(novel))
@@ -118,7 +140,9 @@ def _p_values(signal: Floats, novel: Floats, gram: Floats, probe: Probe, depende
         tails = []
         for variance, count in ((classical, freedom), (robust, units + (dependence.clusters is not None))):
             # Each ratio is an R², which has a beta distribution when there is no link.
-            ratios, sizes = _cumulative(variance[:, chain[:, None], chain], total[:, chain], rows * (signal @ signal))
+            ratios, sizes = _cumulative(
+                variance[:, chain[:, None], chain], total[:, chain], rows * (signal @ signal)
+            )
             ratios, sizes = ratios[:, ends].clip(0, 1), sizes[:, ends]
             testable = (sizes > 0) & (sizes < count)
             tails.append(np.where(testable, betaincc(sizes / 2, (count - sizes) / 2, ratios), 1))

@@ -16,7 +16,9 @@ from causeboard.tables.table import Table
 class Controls:
     """The curves and interactions of the `given` columns that explain a target, on some rows."""
 
-    def __init__(self, columns: Columns, target: int, given: Sequence[int], rows: Rows, generous: bool) -> None:
+    def __init__(
+        self, columns: Columns, target: int, given: Sequence[int], rows: Rows, generous: bool
+    ) -> None:
         """`generous` adds the curves that did not pay: a test is safer with them, an estimate sharper without."""
         self.columns, self.given = columns, list(given)
         response = columns.straight(target)[:, rows]
@@ -32,7 +34,9 @@ class Controls:
             width if columns.is_category(column) else min(width, generous * count // (20 * len(given)))
             for column, width in zip(given, features.widths, strict=True)
         ]
-        wanted = {int(slot) for slots, depth in zip(features.slots, depths, strict=True) for slot in slots[:depth]}
+        wanted = {
+            int(slot) for slots, depth in zip(features.slots, depths, strict=True) for slot in slots[:depth]
+        }
         self._spare = np.array(sorted(wanted.difference(self._terms.mains.tolist())), dtype=np.intp)
         self.values = self._design(features.values)
         self._means = self.values.mean(axis=1, keepdims=True)
@@ -44,7 +48,9 @@ class Controls:
     def at(self, values: Floats) -> Floats:
         """The same terms, the constant first, for other rows of values: (rows, all columns) → (terms, rows)."""
         blocks = [self.columns.basis(column)(values[:, column]) for column in self.given]
-        return self._design(np.concatenate([*blocks, np.zeros((1, len(values)))]) - self._centres) - self._means
+        return (
+            self._design(np.concatenate([*blocks, np.zeros((1, len(values)))]) - self._centres) - self._means
+        )
 
     def _design(self, functions: Floats) -> Floats:
         constant = np.ones((1, functions.shape[1]))
@@ -58,13 +64,19 @@ class Regression:
         name = columns.table.columns[response].name
         rows = columns.complete([response, *parents])
         if columns.is_category(response):
-            raise CauseboardError(f"'{name}' has more than two categories, so effects on it have no one size.")
+            raise CauseboardError(
+                f"'{name}' has more than two categories, so effects on it have no one size."
+            )
         if columns.count(rows) < len(parents) + 3:
-            raise CauseboardError(f"Too few rows have '{name}' and all its causes. Leave out a column with many gaps.")
+            raise CauseboardError(
+                f"Too few rows have '{name}' and all its causes. Leave out a column with many gaps."
+            )
         self.rows: Ints = np.arange(columns.table.rows)[rows]
         self._controls = controls = Controls(columns, response, parents, rows, generous=False)
         within = bool(parents) and columns.vary_in_groups(response, *parents)
-        self._dependence = Dependence.of(controls.response, controls.values, columns.groups(rows), within, columns.series)
+        self._dependence = Dependence.of(
+            controls.response, controls.values, columns.groups(rows), within, columns.series
+        )
         self._projection = Projection(self._dependence.filter(controls.values))
         observed = columns.table.values[rows, response]
         self._filtered = self._dependence.filter(observed - observed.mean())

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from causeboard.stats.arrays import TINY, Flags, Floats, Ints, Projection, cholesky, forward, solve, standardised
+from causeboard.stats.arrays import (
+    TINY,
+    Flags,
+    Floats,
+    Ints,
+    Projection,
+    cholesky,
+    forward,
+    solve,
+    standardised,
+)
 from causeboard.tables.table import Table
 
 SERIES_NOTE = (
@@ -40,7 +50,9 @@ class Filter:
 
     @property
     def rows_spent(self) -> int:
-        return (0 if self.groups is None else int(self.groups.max())) + (0 if self.lags is None else len(self.lags))
+        return (0 if self.groups is None else int(self.groups.max())) + (
+            0 if self.lags is None else len(self.lags)
+        )
 
 
 @dataclass(frozen=True)
@@ -51,14 +63,18 @@ class Dependence:
     clusters: Ints | None = None
 
     @classmethod
-    def of(cls, response: Floats, controls: Floats, groups: Ints | None, within: bool, series: bool) -> "Dependence":
+    def of(
+        cls, response: Floats, controls: Floats, groups: Ints | None, within: bool, series: bool
+    ) -> "Dependence":
         """`within` compares rows inside their groups only. `series` lets the residuals show serial correlation."""
         chosen = centring = Filter(groups if within else None)
         if series and (within or groups is None):
             # Cochrane–Orcutt: coefficients and lags each improve the other.
             for _ in range(2):
                 coefficients = Projection(chosen(controls)).coefficients(chosen(response[0]))
-                chosen = Filter(centring.groups, autoregression(centring(response[0] - coefficients @ controls)))
+                chosen = Filter(
+                    centring.groups, autoregression(centring(response[0] - coefficients @ controls))
+                )
                 if chosen.lags is None:
                     break
         # A few large groups carry no information as clusters, and centring has removed what their rows share.
@@ -129,7 +145,10 @@ def _sort_keys(values: Floats) -> Flags:
         moves = rises + falls
         # Sorted words need not have sorted codes, but each comes as one run.
         in_runs = np.array(
-            [0 < count < 50 and count + 1 == len(np.unique(column)) for count, column in zip(moves, values.T, strict=True)]
+            [
+                0 < count < 50 and count + 1 == len(np.unique(column))
+                for count, column in zip(moves, values.T, strict=True)
+            ]
         )
         found = ~keys & (moves > 0) & ((rises == 0) | (falls == 0) | in_runs)
         if not found.any():

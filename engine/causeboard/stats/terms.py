@@ -1,6 +1,5 @@
 """Choosing the curves and interactions with which some columns explain a response."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,13 +8,14 @@ import numpy as np
 
 from causeboard.stats.arrays import TINY, Floats, Ints, cholesky, forward, solve
 
-CURVE_COST = float(os.environ.get("CC", 2))
+CURVE_COST = 2.0
 """Nats that each further function of a parent must earn."""
-PRODUCT_COST = float(os.environ.get("PC", 3.5))
+PRODUCT_COST = 3.5
 """Nats that a product must earn. It is higher because products are picked from many."""
 FACTORS = 3
 """How many of a column's functions enter products."""
-SCREEN = float(os.environ.get("SCREEN", 3))
+_PROMISING, _WORTH_A_LOOK = 5.0, 3.0
+"""Screening χ² that the best product needs for any to be priced, and that each one priced needs."""
 
 
 class Features:
@@ -44,6 +44,8 @@ class Terms:
     parents: Ints
     mains: Ints
     """Slots of the functions that enter alone."""
+    factor: Floats
+    """Cholesky factor of their Gram matrix."""
     additive: Floats
     """Their coefficients in the additive fit, scaled so that the fit has variance 1."""
     products: Ints
@@ -68,7 +70,7 @@ def fit_terms(features: Features, parents: Ints, response: Floats, cross: Floats
     targets, rows = response.shape
     no_products = np.empty((2, 0), dtype=np.intp)
     if not len(parents):
-        return Terms(parents, parents, np.empty(0), no_products, 0.0), response
+        return Terms(parents, parents, np.empty((0, 0)), np.empty(0), no_products, 0.0), response
     mains = _choose_mains(features, parents, cross, float(np.vdot(response, response)))
     factor = cholesky(features.subgram(mains))
     coefficients = solve(factor, cross[mains]).T
@@ -82,7 +84,7 @@ def fit_terms(features: Features, parents: Ints, response: Floats, cross: Floats
         factors = _factors(features.values, features.slots[parents], fitted[0] / spread)
         products, residuals = _choose_products(factors, design, factor, residuals)
         cost += PRODUCT_COST * products.shape[1] * targets
-    return Terms(parents, mains, coefficients[0] / spread, products, cost), residuals
+    return Terms(parents, mains, factor, coefficients[0] / spread, products, cost), residuals
 
 
 def _choose_mains(features: Features, parents: Ints, cross: Floats, total: float) -> Ints:
@@ -114,7 +116,9 @@ def _pairs(parents: int) -> tuple[Ints, Floats]:
     return pairs, 1 / (1 + 0.5 * degree[pairs].sum(axis=0))
 
 
-def _choose_products(factors: Floats, design: Floats, factor: Floats, residuals: Floats) -> tuple[Ints, Floats]:
+def _choose_products(
+    factors: Floats, design: Floats, factor: Floats, residuals: Floats
+) -> tuple[Ints, Floats]:
     """Screen all products by their raw correlation with the residuals, then price the best exactly."""
     targets, rows = residuals.shape
     pairs, handicap = _pairs((len(factors) - 2) // FACTORS)
@@ -122,8 +126,8 @@ def _choose_products(factors: Floats, design: Floats, factor: Floats, residuals:
     squares = factors * factors
     raw = sum(np.square((factors * residual) @ factors.T) for residual in residuals)
     promise = (raw / (squares @ squares.T + TINY))[pairs[0], pairs[1]] * handicap / (noise * targets)
-    best = np.argsort(-promise)[: min(np.count_nonzero(promise > SCREEN), 30, rows // 20)]
-    if not len(best):
+    best = np.argsort(-promise)[: min(np.count_nonzero(promise > _WORTH_A_LOOK), 30, rows // 20)]
+    if not len(best) or promise[best[0]] < _PROMISING:
         return pairs[:, best], residuals
     products = factors[pairs[0, best]] * factors[pairs[1, best]]
     products -= products.sum(axis=1, keepdims=True) / rows
