@@ -62,6 +62,7 @@ SAME_TABLE = {
     "comments": lines("# made by hand, in a hurry, at night, twice", HEADER, ROWS[0], "# more", *ROWS[1:]),
     "units under the header": lines(HEADER, ",km,heads,%", *ROWS),
     "one unit under the header": lines(HEADER, ",(km),,", *ROWS),
+    "a rule under the header": lines(HEADER, "----,---,---,---", *ROWS),
     "header repeated": lines(HEADER, *ROWS[:2], HEADER, *ROWS[2:]),
     "empty rows": lines(HEADER, "", ROWS[0], ",,,", "  ", *ROWS[1:], "", ",,,"),
     "footnotes": CLEAN + lines("", "Source: the census, 2020", "* provisional"),

@@ -1,5 +1,7 @@
 """Dropping the rows of a grid that are not data: blanks, units, repeated headers and footnotes."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -71,6 +73,8 @@ def _header_repeats(grid: Grid, names: list[str]) -> list[int]:
 
 
 def _holds_units(row: list[str], numeric: list[int]) -> bool:
+    if re.fullmatch(r"[-–—=:\s]+", "".join(row)) and filled(row) > 1:
+        return True  # A rule, or dashes for "no unit".
     return len(numeric) > 1 and labels_in(row, numeric) > 0 and not any(is_number(row[at]) for at in numeric)
 
 
