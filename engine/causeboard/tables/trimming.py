@@ -73,7 +73,7 @@ def _header_repeats(grid: Grid, names: list[str]) -> list[int]:
 
 
 def _holds_units(row: list[str], numeric: list[int]) -> bool:
-    if re.fullmatch(r"[-–—=:\s]+", "".join(row)) and filled(row) > 1:
+    if re.fullmatch(r"[-–—=:\s]{2,}", "".join(row)):
         return True  # A rule, or dashes for "no unit".
     return len(numeric) > 1 and labels_in(row, numeric) > 0 and not any(is_number(row[at]) for at in numeric)
 
