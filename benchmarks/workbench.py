@@ -21,7 +21,8 @@ _HIDDEN = "hidden h = uniform(-2, 2)\na = h + uniform(-0.5, 0.5)\nb = h^2 + unif
 CHECKED = {
     "right: random mixed graph, 10 columns": (None, cb.Knowledge()),
     "right: curved chain": (_CHAIN, cb.Knowledge()),
-    "wrong: an edge forced backwards": (_CHAIN, cb.Knowledge(tiers=[["b"], ["a"]])),
+    "wrong: an edge required backwards": (_CHAIN, cb.Knowledge(required=[("c", "b")])),
+    "wrong: tiers against an edge": (_CHAIN, cb.Knowledge(tiers=[["b"], ["a"]])),
     "wrong: a hidden common cause": (_HIDDEN, cb.Knowledge()),
     "wrong: a real edge forbidden": (_SHORTCUT, cb.Knowledge(forbidden=[("a", "c"), ("c", "a")])),
 }

@@ -11,8 +11,7 @@ from causeboard.stats.columns import Columns
 from causeboard.stats.regression import Controls
 from causeboard.stats.rows import Dependence
 from causeboard.tables.table import Table
-from causeboard.workbench.resampling import at_most, independent_sums
-from causeboard.workbench.response import MOST_ROWS
+from causeboard.workbench.resampling import MOST_ROWS, at_most, independent_sums
 from causeboard.workbench.structure import held_fixed, parents_by_node
 
 DRAWS = 200
@@ -38,9 +37,9 @@ def theta_draws(result: Result, node: str, reading: Reading) -> ThetaDraws:
     table, draws_of, sampled = result.data, {}, ""
     fixed = held_fixed(result, node, reading)
     for parent in parents_by_node(result, reading)[node]:
-        chosen = [table.index(name) for name in dict.fromkeys([node, parent, *fixed])]
-        if all(table.columns[index].kind != "category" for index in chosen[:2]):
-            sample, sampled = at_most(table.select(chosen), MOST_ROWS, result.question.seed)
+        if all(table.columns[table.index(name)].kind != "category" for name in (node, parent)):
+            names = list(dict.fromkeys([node, parent, *fixed]))
+            sample, sampled = at_most(table, MOST_ROWS, result.question.seed, names)
             draws_of[parent] = _bootstrap(sample, np.random.default_rng(result.question.seed))
     return _described(pd.DataFrame(draws_of), False, sampled)
 

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from causeboard.errors import listed
+from causeboard.errors import CauseboardError, listed
 from causeboard.results.result import Reading, Result
-from causeboard.stats.arrays import Floats
+from causeboard.stats.arrays import Floats, Ints
+from causeboard.stats.regression import Regression, regress
 from causeboard.workbench.draws import ThetaDraws, theta_draws
-from causeboard.workbench.response import SOURCE, Response, level_values, measure
+from causeboard.workbench.resampling import MOST_ROWS, at_most
 from causeboard.workbench.structure import held_fixed, neighbours
+from causeboard.workbench.units import level_values, measure
 
 __all__ = ["Effect", "ThetaDraws", "effect_curve", "neighbours", "standardised", "theta_draws"]
 
@@ -35,21 +38,21 @@ class Effect:
 def effect_curve(result: Result, source: str, target: str, reading: Reading) -> Effect:
     """How far `target` is from its average at each value of `source`, its other causes being as they are."""
     levels = level_values(result, source)
-    result.data.index(target)
+    if result.data.index(target) == result.data.index(source):
+        raise CauseboardError(f"'{source}' is both the cause and the effect. Choose two columns.")
     given = [name for name in held_fixed(result, target, reading) if name != source]
-    response = Response(result, source, target, given)
-    chosen = np.random.default_rng(result.question.seed).permutation(len(response.values))[:_MOST_POINTS]
-    observed = response.values[:, SOURCE]
+    table, sampled = at_most(result.data, MOST_ROWS, result.question.seed, [source, *given, target])
+    fit = regress(table, len(given) + 1, range(len(given) + 1))
+    observed = table.values[fit.rows, 0]
     levels = {label: code for label, code in levels.items() if (observed == code).any()}
     grid = np.array(list(levels.values())) if levels else _grid(observed)
-
-    terms = np.array([response.design_at(value, response.values[chosen]).mean(axis=0) for value in grid])
-    # Centring on the source's own distribution leaves the band to the shape, and not to the target's level.
     nearest = np.searchsorted((grid[1:] + grid[:-1]) / 2, observed)
-    contrasts = terms - np.bincount(nearest, minlength=len(grid)) @ terms / len(observed)
-    effect, margin = contrasts @ response.fit.coefficients, response.margin(contrasts)
+    chosen = np.random.default_rng(result.question.seed).permutation(len(observed))[:_MOST_POINTS]
+    effect, margin = _curve(
+        fit, table.values[fit.rows[chosen]], grid, np.bincount(nearest, minlength=len(grid))
+    )
     chosen = chosen[(observed[chosen] >= grid[0]) & (observed[chosen] <= grid[-1])]
-    scattered = np.interp(observed[chosen], grid, effect) + response.fit.residuals[chosen]
+    scattered = np.interp(observed[chosen], grid, effect) + fit.residuals[chosen]
 
     shown = np.exp if source in result.question.preparation.logarithms else np.asarray
     steps = np.array(list(levels), object) if levels else shown(grid)
@@ -64,7 +67,7 @@ def effect_curve(result: Result, source: str, target: str, reading: Reading) -> 
         pd.DataFrame({"value": places, "effect": scattered}),
         f"Change in {measure(result, target)}",
         f"How far {measure(result, target)} is from its average at each value of '{source}'{held}. "
-        f"The band is a 95% interval at each value.{response.sampled}",
+        f"The band is a 95% interval at each value.{sampled}",
     )
 
 
@@ -86,6 +89,15 @@ def standardised(result: Result, table: pd.DataFrame) -> pd.DataFrame:
         sources, targets = table["source"], table["target"]
     scale = spread.loc[sources].to_numpy() / spread.loc[targets].to_numpy()
     return table.assign(**{name: table[name] * scale for name in ("theta", "ci_low", "ci_high")}, scale=scale)
+
+
+def _curve(fit: Regression, rows: Floats, grid: Floats, counts: Ints) -> tuple[Floats, Floats]:
+    """The average fit over `rows` with column 0 at each step of `grid`, and half its 95% interval."""
+    terms = np.array([fit.design(np.c_[np.full(len(rows), step), rows[:, 1:]]).mean(axis=0) for step in grid])
+    # Centring on the source's own distribution leaves the band to the shape, and not to the target's level.
+    contrasts = terms - np.average(terms, axis=0, weights=counts)
+    variance = np.einsum("si,ij,sj->s", contrasts, fit.covariance, contrasts)
+    return contrasts @ fit.coefficients, stdtrit(fit.freedom, 0.975) * np.sqrt(np.maximum(variance, 0))
 
 
 def _grid(observed: Floats) -> Floats:

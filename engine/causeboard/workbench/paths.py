@@ -14,6 +14,7 @@ _MOST_OPEN = 4
 class Paths:
     def __init__(self, result: Result, reading: Reading, column: str, target: str) -> None:
         self.column, self.target = column, target
+        self._numbers = {each.name for each in result.data.columns if each.kind == "number"}
         self._guess = guess = result.to_networkx(**reading)
         self._open = [(a, b) for a, b, direction in guess.edges(data="direction") if direction == "open"]
         if target == result.question.outcome:
@@ -32,13 +33,24 @@ class Paths:
         all_in, all_out = (frozenset(edge for edge in free if edge[end] == self.column) for end in (0, 1))
         return list(dict.fromkeys([*sets, all_in, all_out]))
 
-    def adjustment(self, turned: frozenset[Edge]) -> list[str] | None:
-        """The column's direct causes with these edges turned, or `None` if no path reaches the target."""
+    def equations(self, turned: frozenset[Edge]) -> dict[str, list[str]]:
+        """The regressions that carry a change to the target, in order. Empty if no path leads there.
+
+        One for each column on the way is the most precise. Where an open edge or a category is on the way,
+        a single one holds the column's own causes fixed, which closes every back door (Pearl's adjustment).
+        """
         causes = [name for name in self._guess.predecessors(self.column) if (name, self.column) not in turned]
         causes += sorted(end for start, end in turned if start == self.column)
         # A path that comes back through one of the column's causes would be a feedback loop.
         onward = nx.descendants(nx.restricted_view(self._either_way, causes, []), self.column)
-        return causes if self.target in onward else None
+        if self.target not in onward:
+            return {}
+        between = nx.ancestors(self._either_way.subgraph(onward), self.target)
+        moved = {*between, self.target}
+        if between <= self._numbers and not any(moved.intersection(edge) for edge in self._open):
+            order = nx.lexicographical_topological_sort(self._guess.subgraph(moved))
+            return {name: list(self._guess.predecessors(name)) for name in order}
+        return {self.target: [self.column, *causes]}
 
     def open_on_the_way(self) -> list[Edge]:
         """The open edges on the path that has the fewest. Each could block it."""

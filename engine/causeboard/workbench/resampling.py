@@ -1,6 +1,7 @@
 """Choosing rows at random while keeping together the rows that depend on each other."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.rows import group_sums, is_series
 from causeboard.tables.table import Table
 
+MOST_ROWS = 200_000
+"""For an effect that someone is waiting to see. More would narrow its interval by too little to show."""
 _MOST_BLOCKS = 10
 _ROWS_INSPECTED = 20_000
 _DRIFT = 0.3
@@ -46,17 +49,22 @@ def share_of(table: Table, share: float, blocks: int, random: np.random.Generato
     return np.sort(np.concatenate(parts))
 
 
-def at_most(table: Table, rows: int, seed: int) -> tuple[Table, str]:
-    """About `rows` rows of a longer table, and a sentence that says so. A shorter one gives itself and ""."""
+def at_most(table: Table, rows: int, seed: int, names: Sequence[str] = ()) -> tuple[Table, str]:
+    """About `rows` rows of a longer table, and a sentence that says so, or else all of them and "".
+
+    With `names`, only those columns, in that order.
+    """
+    if names:
+        table = table.select([table.index(name) for name in names])
     if table.rows <= rows:
         return table, ""
     random, blocks = np.random.default_rng(seed), blocks_for(table)
-    sample = table.take(share_of(table, rows / table.rows, blocks, random))
-    if sample.rows > 2 * rows:
+    chosen = share_of(table, rows / table.rows, blocks, random)
+    if len(chosen) > 2 * rows:
         # A few huge groups cannot be thinned as wholes, so they are thinned from inside.
         by_group = replace(table, groups=None, environments=table.groups)
-        sample = table.take(share_of(by_group, rows / table.rows, blocks, random))
-    return sample, f" This uses a random {sample.rows:,} of the {table.rows:,} rows."
+        chosen = share_of(by_group, rows / table.rows, blocks, random)
+    return table.take(chosen), f" This uses a random {len(chosen):,} of the {table.rows:,} rows."
 
 
 def independent_sums(terms: Floats, table: Table) -> Floats:

@@ -1,14 +1,12 @@
 """What if I set a column to this value? The total effect on another, through every path.
 
-Holding a column's direct causes fixed closes every back door (Pearl's adjustment formula), so one
-flexible regression gives the total effect. Open edges at that column leave its causes in doubt, and
-each way of directing them gives an answer of its own (IDA: Maathuis, Kalisch and Bühlmann 2009).
+Open edges at that column leave its causes in doubt, and each way of directing them gives an answer
+of its own (IDA: Maathuis, Kalisch and Bühlmann 2009).
 """
 
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +14,8 @@ from causeboard.errors import CauseboardError, listed, unknown
 from causeboard.knowledge import Edge
 from causeboard.progress import Progress, ProgressCallback
 from causeboard.results.result import Reading, Result
-from causeboard.workbench.resampling import independent_sums
-from causeboard.workbench.response import Response, level_values, measure
+from causeboard.workbench.total_effect import Estimate, total_effect
+from causeboard.workbench.units import level_values, measure
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,6 @@ class WhatIf:
     sentence: str = ""
 
 
-class _Estimate(NamedTuple):
-    effect: float = 0.0
-    margin: float = 0.0
-    sampled: str = ""
-
-
 def what_if(
     result: Result,
     column: str,
@@ -58,11 +50,12 @@ def what_if(
     paths, estimates = Paths(result, reading, column, target), {}
     turnings = paths.turnings()
     for done, turned in enumerate(turnings):
-        Progress(callback)(done / len(turnings), "Estimating the total effect")
-        causes = paths.adjustment(turned)
-        estimates[turned] = (
-            _Estimate() if causes is None else _estimate(Response(result, column, target, causes), setting)
-        )
+        progress = Progress(callback).part(done / len(turnings), (done + 1) / len(turnings))
+        estimates[turned] = Estimate()
+        if equations := paths.equations(turned):
+            estimates[turned] = total_effect(
+                result.data, equations, column, setting, result.question.seed, progress
+            )
 
     effect, margin, sampled = estimates[frozenset()]
     effects = [estimate.effect for estimate in estimates.values()]
@@ -114,16 +107,6 @@ def _refuse_unanswerable(result: Result, column: str, target: str) -> None:
             f"This result knows only the links of '{result.question.outcome}'. Find the whole graph to ask "
             f"what '{column}' does to '{target}'."
         )
-
-
-def _estimate(response: Response, setting: float) -> _Estimate:
-    change = response.design_at(setting, response.values) - response.fit.design(response.values)
-    by_row = change @ response.fit.coefficients
-    # The rows are a sample too, and their own values of the column are what the setting is measured from.
-    sums = independent_sums(by_row - by_row.mean(), response.table.take(response.fit.rows))
-    of_rows = float(sums @ sums) * len(sums) / max(len(sums) - 1, 1) / len(by_row) ** 2
-    margin = response.margin(change.mean(axis=0), of_rows)
-    return _Estimate(float(by_row.mean()), float(margin), response.sampled)
 
 
 def _sentence(result: Result, found: WhatIf, column: str, value: float | str, target: str) -> str:

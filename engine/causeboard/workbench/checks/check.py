@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 LEVEL = 0.01
-"""The chance that a check fires on a right model. It is not α, which chooses the model to be checked."""
+"""The significance level of each check. It is not α, which chooses the model to be checked."""
 MOST_BARS = 12
 
 

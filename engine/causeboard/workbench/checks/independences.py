@@ -20,6 +20,7 @@ from causeboard.results.result import Reading, Result
 from causeboard.stats.columns import Columns
 from causeboard.stats.link import link_tests
 from causeboard.stats.multiplicity import adjust
+from causeboard.stats.orthogonal import Link
 from causeboard.workbench.checks.check import LEVEL, Check, Plot, bars
 from causeboard.workbench.resampling import at_most
 from causeboard.workbench.structure import parents_by_node
@@ -125,19 +126,27 @@ def _of_outcome(result: Result, reading: Reading) -> tuple[list[_Claim], int]:
 
 
 def _tested(columns: Columns, claims: list[_Claim], progress: Progress) -> pd.DataFrame:
-    alike, rows = defaultdict(list), []
-    for claim in claims:
-        alike[claim.second, claim.given].append(claim.first)
+    # A test looks at the second column's average, which is flat for x given x². With nothing held
+    # fixed it is as valid the other way round, so those claims get both.
+    turned = [_Claim(claim.second, claim.first, ()) for claim in claims if not claim.given]
+    alike = defaultdict(list)
+    links: dict[_Claim, Link] = {}
+    for claim in claims + turned:
+        alike[claim.second, claim.given].append(claim)
     place = {name: index for index, name in enumerate(columns.table.names)}
-    for done, ((second, given), firsts) in enumerate(alike.items()):
+    for done, ((second, given), batch) in enumerate(alike.items()):
         progress(done / len(alike), "Checking implied independences")
-        links = link_tests(
-            columns, [place[name] for name in firsts], place[second], [place[name] for name in given]
-        )
-        rows += [
-            (first, second, listed(given), link.strength, link.p_value)
-            for first, link in zip(firsts, links, strict=True)
+        firsts, held = [place[claim.first] for claim in batch], [place[name] for name in given]
+        links.update(zip(batch, link_tests(columns, firsts, place[second], held), strict=True))
+    rows = []
+    for first, second, given in claims:
+        tests = [
+            links[each]
+            for each in (_Claim(first, second, given), _Claim(second, first, given))
+            if each in links
         ]
+        p_value = min(len(tests) * min(test.p_value for test in tests), 1)
+        rows.append((first, second, listed(given), max(test.strength for test in tests), p_value))
     found = pd.DataFrame(rows, columns=["first", "second", "given", "strength", "p_value"])
     return found.sort_values(["p_value", "strength"], ascending=[True, False], ignore_index=True)
 

@@ -1,6 +1,7 @@
 """Is what the causes leave unexplained independent of them?"""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ import pandas as pd
 from causeboard.errors import counted, listed
 from causeboard.progress import Progress
 from causeboard.results.result import Reading, Result
-from causeboard.stats.arrays import Floats
+from causeboard.stats.arrays import Floats, Projection, midranks
 from causeboard.stats.columns import Columns
 from causeboard.stats.hsic import hsic_each
 from causeboard.stats.multiplicity import adjust
 from causeboard.stats.regression import Regression
-from causeboard.stats.rows import Filter, autoregression
+from causeboard.stats.rows import Dependence
 from causeboard.workbench.checks.check import LEVEL, Check, Plot
 from causeboard.workbench.resampling import at_most
 from causeboard.workbench.structure import parents_by_node
@@ -23,6 +24,8 @@ TITLE = "Noise independent of the causes"
 MOST_ROWS = 2000
 """With many more, the test would fire on flaws in a curve that are too small to matter."""
 _FEWEST_ROWS = 30
+_MOST_JOINTS = 15
+_BLUR = 0.4
 _MOST_POINTS = 600
 
 
@@ -76,20 +79,31 @@ def _tests(columns: Columns, name: str, parents: Sequence[str]) -> list[_Test]:
     if table.columns[target].kind != "number" or not enough:
         return []
     fit = Regression(columns, target, sources)
-    noise, causes = fit.residuals, table.values[:, sources][fit.rows]
+    causes = table.values[:, sources][fit.rows]
+    # What a jointed line in each cause still explains is the curve's fault, and not the graph's.
+    terms = np.concatenate(
+        [fit.design(table.values[fit.rows]).T, *map(_joints, causes.T, repeat(len(sources)))]
+    )
     # HSIC needs one of its two sides to be independent from row to row.
-    groups = columns.groups(fit.rows)
-    if columns.vary_in_groups(target):
-        noise = Filter(groups)(noise)
-    elif groups is not None:
+    groups, within = columns.groups(fit.rows), columns.vary_in_groups(target)
+    whiten = Dependence.of(fit.residuals[None], terms, groups, within, columns.series).filter
+    noise = Projection(whiten(terms)).residuals(whiten(fit.residuals))
+    if groups is not None and not within:
         first = np.unique(groups, return_index=True)[1]
         noise, causes = noise[first], causes[first]
-    if columns.series:
-        noise = Filter(lags=autoregression(noise))(noise)
-    found = hsic_each(noise, causes)
+    # Fitting leaves small ripples, which a hard edge in the noise would turn into a false alarm.
+    blurred = noise + _BLUR * noise.std() * np.random.default_rng(0).normal(size=len(noise))
+    found = hsic_each(blurred, np.apply_along_axis(midranks, 0, causes))
     return [
         _Test(name, *each, noise) for each in zip(parents, found.p_value, found.log_p, causes.T, strict=True)
     ]
+
+
+def _joints(cause: Floats, cause_count: int) -> Floats:
+    """A basis of the lines with joints at the cause's quantiles."""
+    count = min(_MOST_JOINTS, len(cause) // (20 * cause_count))
+    knots = np.unique(np.quantile(cause, np.linspace(0, 1, count + 2)))
+    return np.array([np.interp(cause, knots, peak) for peak in np.eye(len(knots))])[1:]
 
 
 def _plot(test: _Test) -> Plot:
