@@ -57,6 +57,11 @@ def test_columns_labelled_by_numbers_can_be_named_by_them():
     ]
 
 
+def test_a_required_edge_to_a_column_that_is_set_aside_is_reported():
+    result = cb.find_graph(FRAME.assign(same=1), knowledge=cb.Knowledge(required=[("same", "c")]))
+    assert any("You required 'same → c'" in note for note in result.notes)
+
+
 def test_progress_rises_to_one_through_the_refits_and_false_cancels():
     seen = []
     cb.find_graph(FRAME, resamples=3, progress=lambda done, stage: seen.append(done))

@@ -92,6 +92,7 @@ def answer(question: Question, callback: ProgressCallback | None = None) -> Resu
         environment=question.environment,
     )
     _refuse_unanswerable(question, table)
+    table = replace(table, notes=table.notes + _unmet(question.knowledge, table))
     # A refit sees half the rows, so it counts as half a fit.
     first_fit = 1 / (1 + question.resamples / 2)
     findings = question.method.fit(question.problem(table, progress.part(0, first_fit)))
@@ -109,6 +110,12 @@ def with_stability(result: Result, resamples: int, callback: ProgressCallback | 
     finished = replace(asked, refits=refit(asked, progress)) if resamples else asked
     progress(1, "Done")
     return finished
+
+
+def _unmet(knowledge: Knowledge, table: Table) -> tuple[str, ...]:
+    used = set(table.names)
+    edges = [f"{source} → {target}" for source, target in knowledge.required if not {source, target} <= used]
+    return (f"You required {listed(edges)}, but a column at one end is not used.",) if edges else ()
 
 
 def _progress(callback: ProgressCallback | None) -> Progress:

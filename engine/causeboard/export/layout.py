@@ -93,7 +93,7 @@ def _dot(names: Sequence[str], pairs: Sequence[Edge], direction: str) -> Floats:
     effort = {"nslimit": 2, "mclimit": 0.5} if len(pairs) > 150 else {}
     with _GRAPHVIZ:
         graph = pygraphviz.AGraph(
-            directed=True, rankdir=direction, splines="none", nodesep=0.3, ranksep=0.7, **effort
+            directed=True, rankdir=direction, splines="none", nodesep=0.3, ranksep=0.6, **effort
         )
         for name in names:
             width, height = (side / _POINTS_PER_INCH for side in box(name))
@@ -115,7 +115,7 @@ def _fitted(points: Floats, sizes: Floats, along: int) -> Floats:
     room = sizes[:, across] + min(_SPACE + len(points), _MOST_SPACE)
     shape = _PAGE_ASPECT if along else 1 / _PAGE_ASPECT
     length, breadth = np.ptp(points[:, along]), np.ptp(points[:, across])
-    wanted = max(length * shape, 1.3 * max(room[layer].sum() for layer in layers))
+    wanted = max(length * shape, 1.2 * max(room[layer].sum() for layer in layers))
     for layer in layers:
         members = layer[np.argsort(points[layer, across])]
         # The nearest places that keep the order and the spaces: the mean of pushing apart either way.

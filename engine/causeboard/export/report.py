@@ -1,7 +1,6 @@
 """One HTML file with the answer and all its evidence. It asks no host for anything."""
 
 from importlib.resources import files
-from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -23,6 +22,7 @@ from causeboard.tables.origin import origin
 from causeboard.workbench.checks import Plot, checks
 
 _MOST_CHECK_ROWS = 20
+_OFTEN_EMPTY = ("required", "via", "follows")
 _STATUSES = {"pass": "Passed", "warn": "Look at this", "info": "For your judgement", "skipped": "Not checked"}
 
 
@@ -43,7 +43,7 @@ def report(
         source=origin(result.question.frame).name,
         result=result,
         graph=network(drawing(result, reading, positions, truth)),
-        table=table,
+        table=table.drop(columns=[name for name in _OFTEN_EMPTY if name in table and not table[name].any()]),
         reasons={key: text for key, text in REASONS.items() if key in set(table["reason"])},
         checks=[
             (
@@ -94,21 +94,32 @@ def _picture(plot: Plot) -> str:
     colours, is_bars = style.palette(), plot.kind == "bars"
     made = NotebookFigure((7, 1.2 + 0.25 * len(plot.y) if is_bars else 3.2), layout="constrained")
     axes = made.subplots()
-    families, _ = fonts_for([plot.x_label, plot.y_label, *(plot.y if is_bars else ())])
-    plain: dict[str, Any] = {"parse_math": False, "family": [*families, "sans-serif"]}
+    names = list(dict.fromkeys(each for each in (*plot.x, *plot.y) if isinstance(each, str)))
+    plain: dict[str, Any] = {
+        "parse_math": False,
+        "family": [*fonts_for([plot.x_label, plot.y_label, *names])[0], "sans-serif"],
+    }
     dashed: dict[str, Any] = {"color": colours["red"], "linestyle": "--", "label": plot.line_label}
     if is_bars:
         axes.barh(range(len(plot.y)), plot.x, color=colours["blue"])
-        axes.set_yticks(
-            range(len(plot.y)), [shorten(style.label(name), 40, placeholder="…") for name in plot.y], **plain
-        )
+        axes.set_yticks(range(len(plot.y)), list(map(_one_line, plot.y)), **plain)
         axes.invert_yaxis()
     else:
-        axes.scatter(plot.x, plot.y, s=8, alpha=0.5, linewidths=0, color=colours["blue"])
+        x = list(map(names.index, plot.x)) if names else plot.x
+        axes.scatter(x, plot.y, s=8, alpha=0.5, linewidths=0, color=colours["blue"])
+        if names:
+            axes.set_xticks(
+                range(len(names)), list(map(_one_line, names)), rotation=90 * (len(names) > 5), **plain
+            )
     if plot.line:
-        axes.axvline(plot.line[0][0], **dashed) if is_bars else axes.plot(*plot.line, **dashed)
+        (axes.axvline if is_bars else axes.axhline)(plot.line[0 if is_bars else 1][0], **dashed)
         made.legend(loc="outside upper right", frameon=False)
-    axes.set_xlabel(" ".join(style.label(plot.x_label).split()), **plain)
+    axes.set_xlabel(_one_line(plot.x_label, 70), **plain)
     axes.set_ylabel(style.label(plot.y_label), **plain)
     axes.spines[["top", "right"]].set_visible(False)
     return data_url(made)
+
+
+def _one_line(text: str, most: int = 40) -> str:
+    line = style.label(text).replace("\n", " ")
+    return line if len(line) <= most else line[:most] + "…"

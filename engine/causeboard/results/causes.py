@@ -60,14 +60,17 @@ class CausesResult(Result):
         table = table[table["role"] != "none"]
         role, variable = table["role"].to_numpy(), table["variable"].to_numpy()
         is_open = (role == "open") | table["reason"].isin(["undecided", "confounded"]).to_numpy()
+        follows = (role == "effect") | ((role == "open") & np.asarray(table.get("follows", False)))
         ends = {
-            "source": np.where(role == "effect", self.outcome, variable),
+            "source": np.where(follows, self.outcome, variable),
             "target": np.select(
-                [role == "effect", role == "co-parent"], [variable, table["via"].to_numpy()], self.outcome
+                [follows, role == "co-parent"], [variable, table["via"].to_numpy()], self.outcome
             ),
             "direction": np.where(is_open, "open", "firm"),
         }
-        return table.drop(columns=["variable", "via", "largest_effect"]).assign(**ends)
+        return table.drop(columns=["variable", "via", "largest_effect", "follows"], errors="ignore").assign(
+            **ends
+        )
 
     def _family_size(self) -> int:
         return len(self.findings.evidence)

@@ -8,7 +8,7 @@ import pandas as pd
 from causeboard.results.result import Reading, Result
 from causeboard.stats.arrays import Floats, Projection
 from causeboard.stats.columns import Columns
-from causeboard.stats.regression import Controls
+from causeboard.stats.controls import Controls
 from causeboard.stats.rows import Dependence
 from causeboard.tables.table import Table
 from causeboard.workbench.resampling import MOST_ROWS, at_most, independent_sums

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from causeboard.stats.arrays import Floats, Ints
-from causeboard.stats.rows import group_sums, is_series
+from causeboard.stats.row_order import is_series
+from causeboard.stats.rows import group_sums
 from causeboard.tables.table import Table
 
 MOST_ROWS = 200_000

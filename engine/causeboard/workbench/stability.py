@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from causeboard.errors import Cancelled, CauseboardError
 from causeboard.parallel import item_progress, run_each
@@ -49,10 +48,11 @@ def _refit_once(result: Result, blocks: int, number: int) -> tuple[Any, ...]:
         return shown_from, gap_bounds, same_way, np.inf
     other = _fitted(result, half, int(random.integers(2**32)))
     ours, theirs = result.links("none"), other.links("none")
-    match = pd.Index(_link_keys(other, theirs)).get_indexer(_link_keys(result, ours))
+    match = pd.Index(_pairs(theirs)).get_indexer(_pairs(ours))
     rows, found = ours.index[match >= 0], match[match >= 0]
     ours, theirs = ours.loc[rows], theirs.iloc[found]
-    same_way[rows] = (theirs["direction"] == "firm").to_numpy() & _same_way(ours, theirs)
+    alike = ours[["source", "target"]].to_numpy() == theirs[["source", "target"]].to_numpy()
+    same_way[rows] = alike.all(axis=1) & (theirs["direction"] == "firm").to_numpy()
     if other.uses_gap:
         shown_from[:, rows] = 0
         gap_bounds[:, rows] = np.where(theirs["required"], np.inf, theirs[["gap_limit", "gap_none"]].T)
@@ -80,14 +80,6 @@ def _varying(table: Table) -> Table:
     return table if varies.all() else table.select(np.flatnonzero(varies).tolist())
 
 
-def _link_keys(result: Result, links: pd.DataFrame) -> list[Any]:
-    """What makes a link the same one in two fits: its candidate column, or else its pair."""
-    if result.question.outcome is not None:
-        return list(result.findings.evidence["variable"].to_numpy()[links.index])
+def _pairs(links: pd.DataFrame) -> list[Any]:
+    """A link is the same one in two fits if it joins the same pair."""
     return list(map(frozenset, zip(links["source"].tolist(), links["target"].tolist(), strict=True)))
-
-
-def _same_way(ours: pd.DataFrame, theirs: pd.DataFrame) -> NDArray[np.bool_]:
-    if "role" in ours:
-        return ours["role"].replace("open", "cause").to_numpy() == theirs["role"].to_numpy()
-    return ours["source"].to_numpy() == theirs["source"].to_numpy()

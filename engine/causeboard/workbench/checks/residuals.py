@@ -19,6 +19,7 @@ from causeboard.stats.rows import Dependence
 from causeboard.workbench.checks.check import LEVEL, Check, Plot
 from causeboard.workbench.resampling import at_most
 from causeboard.workbench.structure import parents_by_node
+from causeboard.workbench.units import level_values
 
 TITLE = "Noise independent of the causes"
 MOST_ROWS = 2000
@@ -53,7 +54,7 @@ def residuals(result: Result, reading: Reading, progress: Progress) -> Check:
     tests.sort(key=lambda test: test.log_p)
     found = pd.DataFrame([test[:3] for test in tests], columns=["column", "cause", "p_value"])
     found["p_adjusted"] = adjust(found["p_value"].to_numpy(), "holm", len(found))
-    failed, plot = found[found["p_adjusted"] <= LEVEL], _plot(tests[0])
+    failed, plot = found[found["p_adjusted"] <= LEVEL], _plot(tests[0], level_values(result, tests[0].cause))
     if failed.empty:
         verdict = (
             f"On {counted(len(found), 'edge')}, what the causes leave unexplained is independent of them."
@@ -106,18 +107,16 @@ def _joints(cause: Floats, cause_count: int) -> Floats:
     return np.array([np.interp(cause, knots, peak) for peak in np.eye(len(knots))])[1:]
 
 
-def _plot(test: _Test) -> Plot:
-    shown = slice(None, None, -(-len(test.causes) // _MOST_POINTS))
-    x = test.causes[shown]
-    flat = ([float(x.min()), float(x.max())], [0.0, 0.0])
-    y = test.residuals[shown].tolist()
+def _plot(test: _Test, levels: dict[str, float]) -> Plot:
+    shown = np.argsort(test.causes, kind="stable")[:: -(-len(test.causes) // _MOST_POINTS)]
+    labels = {code: label for label, code in levels.items()}
+    x = [labels.get(value, value) for value in test.causes[shown].tolist()]
     return Plot(
         "scatter",
-        x.tolist(),
-        y,
+        x,
+        test.residuals[shown].tolist(),
         test.cause,
         f"Noise in {test.column}",
-        (),
-        flat,
-        "It should form an even band about this line",
+        line=([x[0], x[-1]], [0.0, 0.0]),
+        line_label="The points should form an even band about this line",
     )
