@@ -22,51 +22,58 @@ class Folds:
 
 
 class SharedGram:
-    """With P the inverse of a training Gram matrix, a block B's residual on the other features is P_BB⁻¹ P_B X.
+    """With P the inverse of a training Gram matrix, a block B's residual on the other terms is P_BB⁻¹ P_B X.
 
-    The outcome's residual without B is its residual on everything plus B's coefficients times that. So one
-    inverse serves every column: O(n d² + d³) in place of O(n d³).
+    Anything else's residual without B is its residual on everything, plus its coefficients on B times that.
+    So one inverse serves every column: O(n d² + d³) in place of O(n d³).
     """
 
-    def __init__(self, design: Floats, response: Floats, folds: Folds, penalty: float) -> None:
-        """Rows are in the folds' order. The design's first feature is the constant, which is not penalised."""
-        self.design, self.slices = design, folds.slices
-        grams = [design[:, fold] @ design[:, fold].T for fold in self.slices]
+    def __init__(self, design: Floats, response: Floats, folds: list[slice], penalty: float) -> None:
+        """Rows are in the folds' order. The design's first term is the constant, which is not penalised."""
+        self.design, self.folds = design, folds
+        grams = [design[:, fold] @ design[:, fold].T for fold in folds]
         total = sum(grams) + np.diag(np.append(0, np.full(len(design) - 1, penalty)))
         self.precisions = [solve(cholesky(total - gram), np.eye(len(design))) for gram in grams]
-        self.coefficients = self._coefficients(response)
-        self.left = self._subtract(response, self.coefficients)
+        self.response, self.coefficients = response, self._coefficients(response)
+        self.left = self._residuals(response, self.coefficients)
 
-    def residuals(self, features: Floats) -> Floats:
-        """Held-out residuals of other features on the whole design."""
-        return self._subtract(features, self._coefficients(features))
+    def leave_out_each(self, blocks: Ints) -> tuple[Floats, Floats]:
+        """Held-out residuals of the response and of each block, on the terms outside that block.
 
-    def leave_out(self, blocks: list[slice]) -> list[tuple[Floats, Floats]]:
-        """For each block of the design, the outcome's and the block's held-out residuals on the rest."""
-        edges = np.cumsum([0, *(block.stop - block.start for block in blocks)])
-        novel = np.empty((edges[-1], self.design.shape[1]))
-        for fold, precision in zip(self.slices, self.precisions, strict=True):
-            weights = [_own_solve(precision[block, block], precision[block]) for block in blocks]
-            np.matmul(np.concatenate(weights), self.design[:, fold], out=novel[:, fold])
-        pairs = []
-        for block, (start, stop) in zip(blocks, pairwise(edges), strict=True):
-            outcome = self.left.copy()
-            for fold, coefficients in zip(self.slices, self.coefficients, strict=True):
-                outcome[:, fold] += np.dot(coefficients[:, block], novel[start:stop, fold])
-            pairs.append((outcome, novel[start:stop]))
-        return pairs
+        `blocks` is (blocks, width); the results are (blocks, targets, rows) and (blocks, width, rows).
+        """
+        rows = self.design.shape[1]
+        left, novel = np.empty((len(blocks), len(self.left), rows)), np.empty((blocks.size, rows))
+        for fold, precision, coefficients in zip(self.folds, self.precisions, self.coefficients, strict=True):
+            weights = np.linalg.solve(precision[blocks[:, :, None], blocks[:, None]], precision[blocks])
+            np.matmul(weights.reshape(blocks.size, -1), self.design[:, fold], out=novel[:, fold])
+            own = novel[:, fold].reshape(*blocks.shape, -1)
+            np.einsum("tbw,bwr->btr", coefficients[:, blocks], own, out=left[:, :, fold])
+        left += self.left
+        return left, novel.reshape(*blocks.shape, rows)
+
+    def leave_out(self, block: Ints, features: Floats) -> tuple[Floats, Floats]:
+        """Held-out residuals of the response and of any other features, on the terms outside one block."""
+        fits = []
+        for precision, own, others in zip(
+            self.precisions, self.coefficients, self._coefficients(features), strict=True
+        ):
+            both = np.concatenate([own, others])
+            fits.append(
+                both - both[:, block] @ np.linalg.solve(precision[block[:, None], block], precision[block])
+            )
+        residuals = self._residuals(np.concatenate([self.response, features]), fits)
+        return residuals[: len(self.response)], residuals[len(self.response) :]
 
     def _coefficients(self, features: Floats) -> list[Floats]:
-        crosses = [features[:, fold] @ self.design[:, fold].T for fold in self.slices]
+        crosses = [features[:, fold] @ self.design[:, fold].T for fold in self.folds]
         total = sum(crosses)
         return [
             (total - cross) @ precision for cross, precision in zip(crosses, self.precisions, strict=True)
         ]
 
-    def _subtract(self, features: Floats, coefficients: list[Floats]) -> Floats:
-        fits = [each @ self.design[:, fold] for each, fold in zip(coefficients, self.slices, strict=True)]
-        return features - np.concatenate(fits, axis=1)
-
-
-def _own_solve(corner: Floats, rows: Floats) -> Floats:
-    return rows / corner if len(corner) == 1 else np.linalg.solve(corner, rows)
+    def _residuals(self, features: Floats, coefficients: list[Floats]) -> Floats:
+        fits = np.empty_like(features)
+        for each, fold in zip(coefficients, self.folds, strict=True):
+            np.matmul(each, self.design[:, fold], out=fits[:, fold])
+        return np.subtract(features, fits, out=fits)

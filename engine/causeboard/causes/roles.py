@@ -11,15 +11,16 @@ import numpy as np
 import pandas as pd
 
 from causeboard.causes.batches import FEWEST_DRAWS, batch_count, batch_estimates
-from causeboard.causes.estimate import Estimate, Estimator
+from causeboard.causes.estimate import Estimator
 from causeboard.causes.oss import OssSettings
+from causeboard.causes.partialling import Estimate
 from causeboard.errors import listed
 from causeboard.graphs import kiko_plus
 from causeboard.graphs.assess import PARENT_LEVEL
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
 from causeboard.stats.columns import Columns
-from causeboard.stats.rows import SERIES_NOTE
+from causeboard.stats.row_order import SERIES_NOTE
 
 _MOST_NEIGHBOURS = 25
 _GRAPH_SETTINGS = kiko_plus.KikoPlusSettings(search_rows=3000)
@@ -44,6 +45,7 @@ class _Roles:
         self.columns = Columns(problem.table)
         self.others = [column for column in range(len(self.names)) if column != self.outcome]
         self.notes = [SERIES_NOTE] * self.columns.series
+        self.graph_notes: tuple[str, ...] = ()
         self.may_cause = problem.constraints.allowed[:, self.outcome]
         self.may_follow = problem.constraints.allowed[self.outcome].copy()
         if problem.settings.outcome_is_last:
@@ -175,7 +177,7 @@ class _Roles:
         graph = kiko_plus.fit(
             Problem(problem.table.select(chosen), constraints, _GRAPH_SETTINGS, problem.seed, progress)
         )
-        self.notes += graph.notes
+        self.graph_notes = graph.notes
         place = {self.names[column]: column for column in chosen}
         edges = {
             (place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")
@@ -222,4 +224,6 @@ class _Roles:
         size = batches if batches >= FEWEST_DRAWS else None
         draws = np.array([verdicts[column].estimate.draws[:size] for column in self.others]).T
         details = {"theta_draws": draws, "theta_batches": np.array(size is not None)}
-        return Findings(pd.DataFrame(rows), details=details, notes=tuple(dict.fromkeys(self.notes)))
+        return Findings(
+            pd.DataFrame(rows), details=details, notes=tuple(dict.fromkeys([*self.notes, *self.graph_notes]))
+        )

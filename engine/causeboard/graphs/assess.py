@@ -7,16 +7,17 @@ from typing import Any
 import pandas as pd
 
 from causeboard.graphs.conflicts import conflict_notes
-from causeboard.graphs.direction import FIRM, Orientation
+from causeboard.graphs.direction import FIRM, Edge, Orientation
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import SEARCH_ROWS
+from causeboard.graphs.reversal import leaned
 from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
 from causeboard.stats.columns import Columns
 from causeboard.stats.link import link_tests
 from causeboard.stats.orthogonal import Link
-from causeboard.stats.rows import SERIES_NOTE
+from causeboard.stats.row_order import SERIES_NOTE
 
 PARENT_LEVEL = 0.01
 """A chosen parent takes part in settling directions when its p-value is below this, whatever α is read later."""
@@ -27,32 +28,40 @@ _COLUMNS = ["source", "target", "direction", *Link._fields, "reason", "required"
 
 
 def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
-    """The evidence for an order that another method found."""
-    search = OrderSearch(
-        problem.table, problem.constraints, SEARCH_ROWS, problem.seed, problem.progress.at(0)
-    )
-    return assess(search, [search.places.index(column) for column in order], problem.progress)
+    """The evidence for an order that another method found.
+
+    Colliders in a poor order prove nothing, so an arrow is firm only if it still is once the order is improved.
+    """
+    progress = problem.progress
+    search = OrderSearch(problem.table, problem.constraints, SEARCH_ROWS, problem.seed, progress.at(0))
+    given = [search.places.index(column) for column in order]
+    better = leaned(search, search.climb(given, progress.part(0, 0.5)))
+    reasons = Orientation(search.scores, better, search.parents(better), search.constraints.allowed).reasons()
+    return assess(search, given, progress.part(0.5, 1), reasons)
 
 
-def assess(search: OrderSearch, order: list[int], progress: Progress) -> Findings:
+def assess(
+    search: OrderSearch, order: list[int], progress: Progress, reasons: dict[Edge, str] | None = None
+) -> Findings:
     """Test each column against every earlier one, given its chosen parents. `order` is in the search's numbering."""
-    columns = Columns(search.table)
-    names = search.names
+    columns, names, places = Columns(search.table), search.names, search.places
     parents = search.parents(order)
-    links: dict[tuple[int, int], Link] = {}
+    links: dict[Edge, Link] = {}
     for position, target in enumerate(order):
-        progress(0.9 * position / len(order), "Testing links")
         earlier = [source for source in order[:position] if search.constraints.allowed[source, target]]
-        links |= _tests(
-            columns, search.places, earlier, target, parents[target], progress.at(0.9 * position / len(order))
+        sources, given = ([places[column] for column in some] for some in (earlier, members(parents[target])))
+        found = link_tests(
+            columns, sources, places[target], given, progress.at(0.9 * (position / len(order)) ** 1.5)
         )
+        links |= {(source, target): link for source, link in zip(earlier, found, strict=True)}
 
-    kept = list(search.required)
-    for (source, target), link in links.items():
-        level = PARENT_LEVEL if parents[target] >> source & 1 else OTHER_LEVEL / comb(len(order), 2)
-        kept[target] |= (link.p_value < level) << source
     search.scores.progress = progress.at(0.9)
-    reasons = Orientation(search.scores, order, kept, search.constraints.allowed).reasons()
+    if reasons is None:
+        kept = list(search.required)
+        for (source, target), link in links.items():
+            level = PARENT_LEVEL if parents[target] >> source & 1 else OTHER_LEVEL / comb(len(order), 2)
+            kept[target] |= (link.p_value < level) << source
+        reasons = Orientation(search.scores, order, kept, search.constraints.allowed).reasons()
 
     rows = []
     for (source, target), link in links.items():
@@ -72,19 +81,3 @@ def assess(search: OrderSearch, order: list[int], progress: Progress) -> Finding
             f"The p-values and effects use all {search.table.rows:,}."
         )
     return Findings(evidence, tuple(names[column] for column in order), notes=tuple(notes))
-
-
-def _tests(
-    columns: Columns, places: list[int], sources: list[int], target: int, parents: int, progress: Progress
-) -> dict[tuple[int, int], Link]:
-    """A parent is tested given the other parents, and every other source given all of them."""
-    chosen = list(members(parents))
-    batches = [([source], [other for other in chosen if other != source]) for source in chosen]
-    batches.append(([source for source in sources if source not in chosen], chosen))
-    links = {}
-    for batch, given in batches:
-        found = link_tests(
-            columns, [places[c] for c in batch], places[target], [places[c] for c in given], progress
-        )
-        links |= {(source, target): link for source, link in zip(batch, found, strict=True)}
-    return links

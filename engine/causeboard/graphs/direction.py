@@ -1,5 +1,6 @@
 """Whether the data can be trusted on a link's direction, and why."""
 
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from causeboard.graphs.family import Family, members
 from causeboard.graphs.reversal import margin
 from causeboard.graphs.score import Scores
-from causeboard.stats.arrays import Flags, midranks
+from causeboard.stats.arrays import Flags, Floats
 
 Edge = tuple[int, int]
 
@@ -26,6 +27,8 @@ class Orientation:
 
     def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
         self.scores, self.parents, self.allowed = scores, parents, allowed
+        self.doubtful: set[Edge] = set()
+        """Edges that the graph's shape alone may not settle."""
         self.place = {column: place for place, column in enumerate(order)}
         self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
         self.ancestors, self.neighbours = [0] * len(order), list(parents)
@@ -38,8 +41,7 @@ class Orientation:
         for edge in self._two_headed():
             if reasons[edge] != "knowledge":
                 reasons[edge] = "confounded"
-        # These need another edge's help.
-        waiting = {edge for edge in self.edges if reasons[edge] == "undecided" and not self._crowded(*edge)}
+        waiting = {edge for edge in self.edges if reasons[edge] == "undecided"} - self.doubtful
         reasons |= dict.fromkeys(self._colliders(waiting), "collider")
         self._propagate(reasons, waiting)
         return reasons
@@ -50,15 +52,23 @@ class Orientation:
         others = self.parents[source] | self.parents[target] & ~(1 << source)
         shared = sum(1 << other for other in members(others) if not self.ancestors[other] >> source & 1)
         fit, lean = margin(self.scores, source, target, shared)
-        left_over = misfit(self.scores.given(target, self.parents[target]), source)
+        family = self.scores.given(target, self.parents[target])
+        left_over = misfit(family, 1 << source)
         bar = SIGNIFICANT + MODEL_ERROR * self.scores.features.rows
+        # A logistic fit bends to any mix of shapes in its causes, so it wins whichever way the link runs.
+        comparable = family.response.codes is None or self.scores.responses(source)[0].codes is not None
         # The win must also outweigh whatever the winning model itself gets wrong.
-        if fit + min(lean, 0) > bar * (2 if self._crowded(source, target) else 1) + 2 * left_over:
+        needed = bar * (2 if self._crowded(source, target) else 1)
+        if comparable and fit + min(lean, 0) > needed + 2 * max(
+            left_over, misfit(family, family.parents) - bar / 2
+        ):
             return "fit"
         fits_neither = (
-            min(left_over, misfit(self.scores.given(source, shared | 1 << target), target)) > bar / 2
+            min(left_over, misfit(self.scores.given(source, shared | 1 << target), 1 << target)) > bar / 2
         )
         pulled_both_ways = shared != self.parents[source] and fit + max(lean, 0) < -bar / 2
+        if self._crowded(source, target) or fit + lean < -bar:
+            self.doubtful.add((source, target))
         return "confounded" if fits_neither or pulled_both_ways else "undecided"
 
     def _crowded(self, source: int, target: int) -> bool:
@@ -114,12 +124,23 @@ class Orientation:
         return sorted(members(columns), key=self.place.__getitem__, reverse=True)
 
 
-def misfit(family: Family, parent: int) -> float:
-    """Nats of dependence left between a family's noise and one parent, beyond what chance gives."""
+def misfit(family: Family, parents: int) -> float:
+    """Nats of dependence left between a family's noise and some of its parents, beyond what chance gives."""
     if family.response.codes is not None:
         return 0.0
-    features = family.response.scores.features
-    shapes = np.sqrt(2) * np.cos(np.pi * np.arange(1, 5)[:, None] * midranks(family.standardised()[0]))
-    functions = features.values[features.slots[parent, : min(4, features.widths[parent])]]
-    statistic = np.square(functions @ shapes.T).sum() / features.rows
-    return max(0.0, float(statistic - len(functions) * len(shapes)) / 2)
+    features, columns = family.response.scores.features, list(members(parents))
+    statistic = np.square(
+        features.values[features.slots[columns, :4].ravel()] @ _noise_shapes(family).T
+    ).sum()
+    return max(0.0, float(statistic / features.rows - 4 * np.minimum(features.widths[columns], 4).sum()) / 2)
+
+
+def _noise_shapes(family: Family) -> Floats:
+    """Four orthonormal functions of the noise's ranks."""
+    ranks = np.argsort(np.argsort(family.standardised()[0]))
+    return _cosines(len(ranks))[:, ranks]
+
+
+@lru_cache(maxsize=2)
+def _cosines(rows: int) -> Floats:
+    return np.sqrt(2) * np.cos(np.pi * np.arange(1, 5)[:, None] * (np.arange(rows) + 0.5) / rows)

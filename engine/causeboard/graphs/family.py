@@ -73,9 +73,12 @@ class Family:
         straight = features.values[features.slots[terms.parents, 0]]
         refund = terms.cost - CURVE_COST * len(straight) * (len(self.response.values) - 1)
         loss = logistic_loss(codes, straight) - refund
-        return (
-            min(loss, logistic_loss(codes, terms.design(features.values, features.slots))) if refund else loss
+        if not refund:
+            return loss
+        design = np.concatenate(
+            [features.values[terms.mains], terms.interactions(features.values, features.slots)]
         )
+        return min(loss, logistic_loss(codes, design))
 
     @cached_property
     def candidates(self) -> list[int]:
@@ -109,7 +112,7 @@ class Family:
             return []
         precision = solve(terms.factor, np.eye(len(terms.mains)))
         coefficients = precision @ self.response.cross[terms.mains]
-        owners = scores.owners[terms.mains]
+        owners = scores.features.owners[terms.mains]
         lost = np.square(
             forward(cholesky(precision * (owners[:, None] == owners) * scores.features.rows), coefficients)
         )

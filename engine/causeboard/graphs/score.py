@@ -77,8 +77,7 @@ class Scores:
             Basis(column, values)(values)
             for column, values in zip(sample.columns, sample.values.T, strict=True)
         ]
-        self.features = features = Features(blocks, sample.rows)
-        self.owners = np.repeat(np.arange(len(blocks) + 1), [*features.widths, 1])
+        self.features = features = Features(blocks, [len(block) for block in blocks], sample.rows)
         # Candidates are only ranked with these, so single precision does.
         self.single = features.values.astype(np.float32)
         self.leading = self.single[features.slots[:, :2]]

@@ -1,5 +1,8 @@
 """Array types and the least-squares steps that every fit shares. Features are rows: shape (features, n)."""
 
+from copy import copy
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
@@ -34,14 +37,23 @@ class Projection:
     """Removes from any features the part that `controls` explain."""
 
     def __init__(self, controls: Floats) -> None:
-        self.controls = controls
-        self.factor = cholesky(controls @ controls.T)
+        self.controls, self.terms = controls, len(controls)
+        self._gram = controls @ controls.T
+        self.factor = cholesky(self._gram)
+
+    def without(self, terms: Ints) -> "Projection":
+        """The projection on fewer controls. A vast penalty switches a term off, so no rows are copied."""
+        fewer, gram = copy(self), self._gram.copy()
+        gram[terms, terms] += 1e30
+        fewer.terms, fewer.factor = self.terms - len(terms), cholesky(gram)
+        return fewer
 
     def coefficients(self, features: Floats) -> Floats:
         return solve(self.factor, self.controls @ features.T).T
 
     def residuals(self, features: Floats) -> Floats:
-        return features - self.coefficients(features) @ self.controls
+        fits = self.coefficients(features) @ self.controls
+        return np.subtract(features, fits, out=fits)
 
 
 def midranks(values: Floats) -> Floats:
@@ -51,7 +63,18 @@ def midranks(values: Floats) -> Floats:
 
 
 def normal_scores(values: Floats) -> Floats:
-    return ndtri(midranks(values))
+    order = np.argsort(values)
+    ordered = values[order]
+    if (ordered[1:] == ordered[:-1]).any():
+        return ndtri(midranks(values))
+    scores = np.empty(len(values))
+    scores[order] = _normal_quantiles(len(values))
+    return scores
+
+
+@lru_cache(maxsize=2)
+def _normal_quantiles(rows: int) -> Floats:
+    return ndtri((np.arange(rows) + 0.5) / rows)
 
 
 def standardised(values: Floats) -> Floats:

@@ -80,7 +80,8 @@ class Basis:
         """The first `width` functions at `values`, shape (width, rows). A gap gives zeros."""
         raw = self._raw(values, len(self) if width is None else min(width, len(self)))
         raw -= self._centre[: len(raw)]
-        raw[:, np.isnan(values)] = 0
+        if (gaps := np.isnan(values)).any():
+            raw[:, gaps] = 0
         return self._rotation[: len(raw), : len(raw)] @ raw
 
     def _choose_curves(self, ordered: Floats, width: int) -> None:
@@ -104,8 +105,8 @@ class Basis:
 
     def _orthonormalise(self, ordered: Floats) -> None:
         # Evenly spaced order statistics stand for a long column, and the extremes are among them.
-        if len(ordered) > 5 * _SAMPLE and self._levels is None:
-            ordered = ordered[np.linspace(0, len(ordered) - 1, 5 * _SAMPLE).astype(int)]
+        if len(ordered) > _SAMPLE and self._levels is None:
+            ordered = ordered[np.linspace(0, len(ordered) - 1, _SAMPLE).astype(int)]
         raw = self._raw(ordered, 1 + len(self._degrees) if self._levels is None else len(self._levels))
         self._centre = raw.sum(axis=1, keepdims=True) / max(len(ordered), 1)
         raw -= self._centre
@@ -114,3 +115,6 @@ class Basis:
         factor = cholesky(gram / np.outer(scale, scale))
         width = int(np.argmin(np.append(factor.diagonal() > 3e-4, False))) or min(len(raw), 1)
         self._rotation = forward(factor[:width, :width], np.diag(1 / scale[:width]))
+        if self._levels is None:
+            # θ is read off the first function, so that one is the standardised column exactly.
+            self._centre[0], self._rotation[0, 0] = 0, 1

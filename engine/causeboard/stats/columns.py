@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from causeboard.stats.arrays import Floats, Ints
+from causeboard.stats.arrays import Flags, Floats, Ints
 from causeboard.stats.basis import Basis
-from causeboard.stats.rows import Filter, is_series
+from causeboard.stats.row_order import is_series, sort_keys
+from causeboard.stats.rows import Filter
 from causeboard.tables.table import Table
 
 Rows = Ints | slice
@@ -22,11 +23,16 @@ class Columns:
         self.table = table
         self._bases: dict[int, Basis] = {}
         self._blocks: dict[int, Floats] = {}
+        self._units: dict[int, float] = {}
         self._varies: dict[int, bool] = {}
 
     @cached_property
     def series(self) -> bool:
         return is_series(self.table)
+
+    @cached_property
+    def sort_keys(self) -> Flags:
+        return sort_keys(self.table)
 
     @cached_property
     def gappy(self) -> list[bool]:
@@ -51,12 +57,23 @@ class Columns:
         return block
 
     def straight(self, column: int) -> Floats:
-        """A column as it enters a linear model: standardised, or a category's contrasts."""
-        return self.basis(column)(self.table.values[:, column], None if self.is_category(column) else 1)
+        """A column as it enters a linear model: standardised, or a category's contrasts. A gap gives zeros."""
+        values = self.table.values[:, column]
+        if self.is_category(column):
+            return self.basis(column)(values)
+        seen = values[~np.isnan(values)] if self.gappy[column] else values
+        centred = values - seen.sum() / max(len(seen), 1)
+        if self.gappy[column]:
+            np.nan_to_num(centred, copy=False)
+        self._units[column] = float(np.sqrt(centred @ centred / max(len(seen), 1))) or 1.0
+        centred /= self._units[column]
+        return centred[None]
 
     def unit(self, column: int) -> float:
         """One standard deviation in the user's units. A category has none."""
-        return np.nan if self.is_category(column) else self.basis(column).deviation
+        if column not in self._units and not self.is_category(column):
+            self.straight(column)
+        return self._units.get(column, np.nan)
 
     def complete(self, columns: Sequence[int]) -> Rows:
         """The rows that have a value in each of `columns`."""

@@ -1,16 +1,16 @@
 """The test behind every edge: does a column still tell anything about the target, given some others?"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from causeboard.progress import Progress
-from causeboard.stats.arrays import Projection
+from causeboard.stats.arrays import TINY, Projection
 from causeboard.stats.columns import Columns
+from causeboard.stats.controls import Controls
 from causeboard.stats.noise import evened
 from causeboard.stats.orthogonal import Link, Probe, model_error, weigh
-from causeboard.stats.regression import Controls
 from causeboard.stats.rows import Dependence, Filter
 from causeboard.tables.table import Table
 
@@ -25,59 +25,66 @@ def link_test(table: Table, source: int, target: int, given: Sequence[int]) -> L
 def link_tests(
     columns: Columns, sources: Sequence[int], target: int, given: Sequence[int], progress: Progress = _SILENT
 ) -> list[Link]:
-    """Test each source on its own, on the rows complete in it, the target and the given columns."""
-    alike = defaultdict(list)
+    """Test each source on the rows complete in it, the target and the given columns.
+
+    A source that is among the given columns is tested given the rest of them.
+    """
+    same_rows = defaultdict(list)
     for source in sources:
-        alike[source if columns.gappy[source] else target, columns.vary_in_groups(source, target)].append(
-            source
-        )
+        same_rows[source if columns.gappy[source] and source not in given else target].append(source)
     links = dict.fromkeys(sources, Link())
-    for (limiting, within), batch in alike.items():
-        if columns.count(columns.complete([target, limiting, *given])) > len(given) + 4:
-            links.update(_tests_on_shared_rows(columns, batch, target, given, limiting, within, progress))
+    for limiting, alike in same_rows.items():
+        rows = columns.complete([target, limiting, *given])
+        if columns.count(rows) > len(given) + 4:
+            controls = Controls(columns, target, given, rows, generous=True)
+            for dependence, batch in controls.dependences(alike):
+                links.update(_tests(controls, dependence, batch, progress))
     return [links[source] for source in sources]
 
 
-def _tests_on_shared_rows(
-    columns: Columns,
-    sources: list[int],
-    target: int,
-    given: Sequence[int],
-    limiting: int,
-    within: bool,
-    progress: Progress,
-) -> dict[int, Link]:
-    rows = columns.complete([target, limiting, *given])
-    controls = Controls(columns, target, given, rows, generous=True)
-    dependence = Dependence.of(
-        controls.response, controls.values, columns.groups(rows), within, columns.series
-    )
-    projection = Projection(dependence.filter(controls.values))
-    signal = residuals = projection.residuals(dependence.filter(controls.response))
-    left = np.vdot(residuals, residuals) / (np.square(dependence.filter(controls.response)).sum() + 1e-12)
-    if columns.table.columns[target].kind == "number":
-        even = evened(residuals[0], controls.leading, controls.response[0] - residuals[0])
-        signal = projection.residuals(Filter(dependence.filter.groups)(even[None]))
-    terms, count = controls.values.shape
-    freedom = dependence.freedom(count, terms)
+def _tests(
+    controls: Controls, dependence: Dependence, sources: list[int], progress: Progress
+) -> Iterator[tuple[int, Link]]:
+    whole = Projection(dependence.filter(controls.values))
+    for source in sources:
+        if source in controls.given:
+            yield from _tests_beyond(
+                whole.without(controls.terms_of(source)), controls, dependence, [source], progress
+            )
+    if outside := [source for source in sources if source not in controls.given]:
+        yield from _tests_beyond(whole, controls, dependence, outside, progress)
 
-    by_probe = defaultdict(list)
+
+def _tests_beyond(
+    projection: Projection, controls: Controls, dependence: Dependence, sources: list[int], progress: Progress
+) -> Iterator[tuple[int, Link]]:
+    columns, target, rows = controls.columns, controls.target, controls.rows
+    leading = controls.leading_without(sources[0])
+    response = dependence.filter(controls.response)
+    signal = residuals = projection.residuals(response)
+    if columns.table.columns[target].kind == "number":
+        even = evened(residuals[0], leading, controls.response[0] - residuals[0])
+        signal = projection.residuals(Filter(dependence.filter.groups)(even[None]))
+    target_left = float(np.vdot(residuals, residuals) / (np.vdot(response, response) + TINY))
+    terms, count = projection.terms, response.shape[1]
+
+    same_probe = defaultdict(list)
     for source in sources:
         if width := len(columns.basis(source)):
-            by_probe[Probe.affordable(width, len(given), columns.is_category(source), freedom)].append(source)
-    links = {}
+            probe = Probe.affordable(
+                width, len(leading), columns.is_category(source), dependence.freedom(count, terms)
+            )
+            same_probe[probe].append(source)
     size = max(1, _BATCH_ROWS // count)
-    for probe, alike in by_probe.items():
+    for probe, alike in same_probe.items():
         for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
             progress(0, "Testing links")
-            blocks = np.array([columns.block(source)[: probe.width, rows] for source in batch])
-            features = dependence.filter(probe.features(blocks, controls.leading))
-            novel = projection.residuals(features.reshape(-1, count)).reshape(features.shape)
-            slack = model_error(
-                left, np.square(novel[:, 0]).sum(axis=1) / (np.square(features[:, 0]).sum(axis=1) + 1e-12)
+            features = dependence.filter(
+                probe.features([columns.block(source)[:, rows] for source in batch], leading)
             )
+            novel = projection.residuals(features.reshape(-1, count)).reshape(features.shape)
+            slack = model_error(target_left, features[:, 0], novel[:, 0])
             for source, link in zip(
                 batch, weigh(residuals, signal, novel, probe, dependence, terms, slack), strict=True
             ):
-                links[source] = link.in_units(columns.unit(target) / columns.unit(source))
-    return links
+                yield source, link.in_units(columns.unit(target) / columns.unit(source))

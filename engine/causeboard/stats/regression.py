@@ -7,54 +7,10 @@ import numpy as np
 
 from causeboard.errors import CauseboardError
 from causeboard.stats.arrays import Floats, Ints, Projection, solve
-from causeboard.stats.columns import Columns, Rows
+from causeboard.stats.columns import Columns
+from causeboard.stats.controls import Controls
 from causeboard.stats.rows import Dependence, group_sums
-from causeboard.stats.terms import FACTORS, Features, fit_terms
 from causeboard.tables.table import Table
-
-
-class Controls:
-    """The curves and interactions of the `given` columns that explain a target, on some rows."""
-
-    def __init__(
-        self, columns: Columns, target: int, given: Sequence[int], rows: Rows, generous: bool
-    ) -> None:
-        """`generous` adds the curves that did not pay: a test is safer with them, an estimate sharper without."""
-        self.columns, self.given = columns, list(given)
-        response = columns.straight(target)[:, rows]
-        self.response_mean = response.mean(axis=1, keepdims=True)
-        self.response = response - self.response_mean
-        count = response.shape[1]
-        features = Features([columns.block(column)[:, rows] for column in given], count)
-        cross = features.values @ self.response.T
-        self._terms, _ = fit_terms(features, np.arange(len(given)), self.response, cross)
-        self._slots, self._centres = features.slots, features.centres
-        # Leaving out a level of a category would leave its confounding in.
-        depths = [
-            width if columns.is_category(column) else min(width, generous * count // (20 * len(given)))
-            for column, width in zip(given, features.widths, strict=True)
-        ]
-        wanted = {
-            int(slot) for slots, depth in zip(features.slots, depths, strict=True) for slot in slots[:depth]
-        }
-        self._spare = np.array(sorted(wanted.difference(self._terms.mains.tolist())), dtype=np.intp)
-        self.values = self._design(features.values)
-        self._means = self.values.mean(axis=1, keepdims=True)
-        self._means[0] = 0
-        self.values -= self._means
-        self.leading = features.values[features.slots[:, :FACTORS]]
-        """(given, 3, rows): the functions that the noise's spread and other effects may vary with."""
-
-    def at(self, values: Floats) -> Floats:
-        """The same terms, the constant first, for other rows of values: (rows, all columns) → (terms, rows)."""
-        blocks = [self.columns.basis(column)(values[:, column]) for column in self.given]
-        return (
-            self._design(np.concatenate([*blocks, np.zeros((1, len(values)))]) - self._centres) - self._means
-        )
-
-    def _design(self, functions: Floats) -> Floats:
-        constant = np.ones((1, functions.shape[1]))
-        return np.concatenate([constant, self._terms.design(functions, self._slots), functions[self._spare]])
 
 
 class Regression:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from causeboard.stats.arrays import (
     TINY,
-    Flags,
     Floats,
     Ints,
     Projection,
@@ -16,19 +14,12 @@ from causeboard.stats.arrays import (
     solve,
     standardised,
 )
-from causeboard.tables.table import Table
-
-SERIES_NOTE = (
-    "Neighbouring rows resemble each other, as in a time series. Wherever residuals are serially correlated, "
-    "the p-values and intervals allow for it."
-)
 
 _MOST_LAGS = 6
 _FEWEST_CLUSTERS = 30
-_ROWS_INSPECTED = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filter:
     """A linear map along the rows that leaves residuals close to independent. The default does nothing."""
 
@@ -49,18 +40,23 @@ class Filter:
         return features
 
     @property
+    def persistence(self) -> float:
+        """0 for independent rows, 1 for a random walk."""
+        return 0.0 if self.lags is None else float(self.lags.sum())
+
+    @property
     def rows_spent(self) -> int:
         return (0 if self.groups is None else int(self.groups.max())) + (
             0 if self.lags is None else len(self.lags)
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dependence:
     """How one regression allows for its rows: filter them, then sum its scores over clusters."""
 
-    filter: Filter = Filter()
-    clusters: Ints | None = None
+    filter: Filter
+    clusters: Ints | None
 
     @classmethod
     def of(
@@ -108,51 +104,3 @@ def autoregression(residuals: Floats) -> Floats | None:
     criterion = len(present) * np.log(left) + np.arange(2, most + 2) * np.log(len(present))
     order = int(criterion.argmin()) + 1
     return solve(factor[:order, :order], cross[:order]) if criterion.min() < 0 else None
-
-
-def is_series(table: Table) -> bool:
-    """Whether neighbouring rows resemble each other for a reason other than how the table was sorted."""
-    values = table.values[:_ROWS_INSPECTED]
-    if len(values) < 20:
-        return False
-    keys = _sort_keys(values)
-    others = values[:, ~keys].T
-    if not len(others):
-        return False
-    with np.errstate(invalid="ignore"):
-        seen = ~np.isnan(others)
-        means = np.nansum(others, axis=1, keepdims=True) / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    series = np.tanh(standardised(np.where(seen, others, means)) / 2)
-    expected = 0.0
-    if keys.any():
-        # Sorting lays a smooth trend under independent rows. Their steps correlate at −½ whatever the trend.
-        series, expected = np.diff(series), -0.5
-    series = standardised(series)
-    products = series[:, 1:] * series[:, :-1] - expected * np.square(series[:, 1:])
-    excess = products.mean(axis=1)
-    error = np.maximum(products.std(axis=1), 1) / np.sqrt(products.shape[1])
-    varies = series.any(axis=1)
-    return bool((varies & (np.abs(excess) > np.maximum(-ndtri(0.0005 / len(series)) * error, 0.05))).any())
-
-
-def _sort_keys(values: Floats) -> Flags:
-    """The columns that the rows are sorted by, first or within the ties of an earlier key."""
-    steps = np.diff(values, axis=0)
-    keys = np.zeros(values.shape[1], dtype=bool)
-    tied = np.ones(len(steps), dtype=bool)
-    while tied.sum() >= 10:
-        rises, falls = (steps[tied] > 0).sum(axis=0), (steps[tied] < 0).sum(axis=0)
-        moves = rises + falls
-        # Sorted words need not have sorted codes, but each comes as one run.
-        in_runs = np.array(
-            [
-                0 < count < 50 and count + 1 == len(np.unique(column))
-                for count, column in zip(moves, values.T, strict=True)
-            ]
-        )
-        found = ~keys & (moves > 0) & ((rises == 0) | (falls == 0) | in_runs)
-        if not found.any():
-            break
-        keys |= found
-        tied &= (steps[:, found] == 0).all(axis=1)
-    return keys

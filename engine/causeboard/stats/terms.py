@@ -1,6 +1,6 @@
 """Choosing the curves and interactions with which some columns explain a response."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,15 +21,17 @@ _PROMISING, _WORTH_A_LOOK = 5.0, 3.0
 class Features:
     """The basis functions of several columns on the same rows, and the Gram matrix that all fits share."""
 
-    def __init__(self, blocks: Sequence[Floats], rows: int) -> None:
-        self.rows = rows
-        self.widths = np.array([len(block) for block in blocks], dtype=np.intp)
-        self.values = np.concatenate([*blocks, np.zeros((1, rows))])
+    def __init__(self, blocks: Iterable[Floats], widths: Sequence[int], rows: int) -> None:
+        self.rows, self.widths = rows, np.array(widths, dtype=np.intp)
+        starts = self.widths.cumsum() - self.widths
+        self.values = np.zeros((sum(widths) + 1, rows))
+        for start, block in zip(starts, blocks, strict=True):
+            self.values[start : start + len(block)] = block
+        self.owners = np.repeat(np.arange(len(widths) + 1), [*widths, 1])
         self.centres = self.values.mean(axis=1, keepdims=True)
         self.values -= self.centres
         self.gram = self.values @ self.values.T
         degree = np.arange(self.widths.max(initial=FACTORS))
-        starts = self.widths.cumsum() - self.widths
         self.slots = np.where(degree < self.widths[:, None], starts[:, None] + degree, len(self.values) - 1)
         """Row of `values` for each column and degree. A narrow column is padded with the row of zeros."""
 
@@ -53,13 +55,12 @@ class Terms:
     cost: float
     """Nats charged for everything beyond one function a parent."""
 
-    def design(self, values: Floats, slots: Ints) -> Floats:
-        """Every term's row, from basis functions laid out as in the `Features` that it was fitted on."""
-        mains = values[self.mains]
+    def interactions(self, values: Floats, slots: Ints) -> Floats:
+        """The products' rows, from basis functions laid out as in the `Features` that it was fitted on."""
         if not self.products.size:
-            return mains
-        factors = _factors(values, slots[self.parents], self.additive @ mains)
-        return np.concatenate([mains, factors[self.products[0]] * factors[self.products[1]]])
+            return values[:0]
+        fit = np.bincount(self.mains, self.additive, len(values)) @ values
+        return _multiplied(_factors(values, slots[self.parents], fit), self.products)
 
 
 def fit_terms(features: Features, parents: Ints, response: Floats, cross: Floats) -> tuple[Terms, Floats]:
@@ -105,6 +106,12 @@ def _factors(values: Floats, slots: Ints, fit: Floats) -> Floats:
     return np.concatenate([values[slots[:, :FACTORS].ravel()], [fit, bounded * bounded - 1]])
 
 
+def _multiplied(factors: Floats, pairs: Ints) -> Floats:
+    products = factors[pairs[0]]
+    products *= factors[pairs[1]]
+    return products
+
+
 @cache
 def _pairs(parents: int) -> tuple[Ints, Floats]:
     """The products on offer, and a handicap that puts simple ones first."""
@@ -129,7 +136,7 @@ def _choose_products(
     best = np.argsort(-promise)[: min(np.count_nonzero(promise > _WORTH_A_LOOK), 30, rows // 20)]
     if not len(best) or promise[best[0]] < _PROMISING:
         return pairs[:, best], residuals
-    products = factors[pairs[0, best]] * factors[pairs[1, best]]
+    products = _multiplied(factors, pairs[:, best])
     products -= products.sum(axis=1, keepdims=True) / rows
     overlap = design @ products.T
     weights = solve(factor, overlap)

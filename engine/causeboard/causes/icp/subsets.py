@@ -10,7 +10,7 @@ from scipy.special import expit
 from causeboard.causes.icp.invariance import Inflation, inflation, invariance_p
 from causeboard.stats.arrays import TINY, Floats, Ints, Projection, cholesky, solve
 from causeboard.stats.gaps import filled
-from causeboard.stats.rows import is_series
+from causeboard.stats.row_order import is_series
 from causeboard.tables.table import Table
 
 FEWEST_ROWS = 3
