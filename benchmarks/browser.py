@@ -20,6 +20,30 @@ PATIENCE_MS = 120_000
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _LAUNCH = "from causeboard_app.launch import launch; launch(0, open_browser=False)"
 
+GRAPH = """[...document.querySelectorAll('.st-key-graph *')]
+    .map(each => each.shadowRoot?.querySelector('.root')).find(Boolean)?.graph"""
+_AT_REST = """() => {
+    const running = '[data-test-script-state]:not([data-test-script-state=notRunning])';
+    if (document.querySelector(`${running}, [class*=st-key-progress-]`)) restingSince = performance.now();
+    return performance.now() - restingSince > 350;
+}"""
+_SLIDE = """(root, [level, release]) => {
+    const { slider, data } = root.graph;
+    slider.value = data.slider.stops.indexOf(level);
+    for (const name of release ? ['input', 'change'] : ['input']) slider.dispatchEvent(new Event(name));
+}"""
+_POINT = """(root, names) => {
+    const { network, edges, all, container } = root.graph.canvas;
+    const edge = edges.get().find(({ source, target }) => source === names[0] && target === names[1]);
+    const along = at => network.body.edges[edge.id].edgeType.getPoint(at);
+    const isClear = spot => network.getEdgeAt(spot) === edge.id && network.getNodeAt(spot) === undefined;
+    const { x, y } = edge
+        ? [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8].map(at => network.canvasToDOM(along(at))).find(isClear)
+        : network.canvasToDOM(network.getPosition(all.get(names[0]).id));
+    const { left, top } = container.getBoundingClientRect();
+    return [left + x, top + y];
+}"""
+
 
 @dataclass(frozen=True)
 class Server:
@@ -103,17 +127,10 @@ class Analyst:
     def settle(self) -> None:
         """Wait until the page has been at rest for a moment, with no work in progress."""
         self.page.evaluate("window.restingSince = performance.now()")
-        self.page.wait_for_function(
-            """() => {
-                const busy = '[data-test-script-state]:not([data-test-script-state=notRunning]), [class*=st-key-progress-]';
-                if (document.querySelector(busy)) window.restingSince = performance.now();
-                return performance.now() - window.restingSince > 350;
-            }""",
-            polling=25,
-        )
+        self.page.wait_for_function(_AT_REST, polling=25)
 
     def button(self, name: str) -> Locator:
-        return self.page.get_by_role("button", name=name, exact=True).first
+        return self.page.get_by_role("button", name=re.compile(rf"^(\w+ icon )?{re.escape(name)}$")).first
 
     def press(self, name: str) -> None:
         self.button(name).click()
@@ -150,8 +167,12 @@ class Analyst:
         self.page.wait_for_function("chooser => !chooser.isConnected", arg=taken)
         self.settle()
 
+    def subject(self) -> str | None:
+        """The id of the run that the graph shows."""
+        return self.page.evaluate(f"{GRAPH}?.data.subject")
+
     def run(self, button: str = "Run") -> None:
-        before = self.graph.evaluate("root => root.graph?.data.subject") if self.graph.count() else None
+        before = self.subject()
         self.button(button).click()
         self.await_result(before)
 
@@ -163,27 +184,19 @@ class Analyst:
         self.run("Simulate and run")
 
     def await_result(self, other_than: str | None) -> None:
-        self.page.wait_for_function(
-            """before => {
-                const roots = [...document.querySelectorAll('.st-key-graph *')].map(each => each.shadowRoot?.querySelector('.root'));
-                const subject = roots.find(Boolean)?.graph?.data.subject;
-                return subject && subject !== before;
-            }""",
-            arg=other_than,
-            polling=50,
-        )
+        is_new = f"before => ({GRAPH}?.data.subject ?? before) !== before"
+        self.page.wait_for_function(is_new, arg=other_than, polling=50)
         self.settle()
 
     def download(self, key: str) -> bytes:
         with self.page.expect_download() as arriving:
-            self.page.locator(f".st-key-{key} button").last.click()
+            self.page.locator(f".st-key-{key} button:visible").click()
         return Path(arriving.value.path()).read_bytes()
 
     def links(self) -> list[dict[str, Any]]:
         """The `source`, `target` and `kind` of each edge on the canvas."""
-        return self.graph.evaluate(
-            "root => root.graph.canvas.edges.get().map(({source, target, kind}) => ({source, target, kind}))"
-        )
+        edges = self.graph.evaluate("root => root.graph.canvas.edges.get()")
+        return [{key: edge[key] for key in ("source", "target", "kind")} for edge in edges]
 
     def places(self) -> dict[str, list[float]]:
         return dict(
@@ -191,34 +204,12 @@ class Analyst:
         )
 
     def slide(self, level: float, release: bool = True) -> None:
-        self.graph.evaluate(
-            """(root, [level, release]) => {
-                const { slider, data } = root.graph;
-                slider.value = data.slider.stops.indexOf(level);
-                for (const name of release ? ['input', 'change'] : ['input']) slider.dispatchEvent(new Event(name));
-            }""",
-            [level, release],
-        )
+        self.graph.evaluate(_SLIDE, [level, release])
 
     def point(self, *names: str) -> tuple[float, float]:
         """Where on the screen a column is, or a spot at which only the link between two columns is."""
         self.graph.scroll_into_view_if_needed()
-        return tuple(
-            self.graph.evaluate(
-                """(root, names) => {
-                const { network, edges, all, container } = root.graph.canvas;
-                const edge = edges.get().find(({source, target}) => source === names[0] && target === names[1]);
-                const spots = edge
-                    ? [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8].map(at => network.body.edges[edge.id].edgeType.getPoint(at))
-                    : [network.getPosition(all.get(names[0]).id)];
-                const { x, y } = spots.map(spot => network.canvasToDOM(spot))
-                    .find(spot => !edge || (network.getEdgeAt(spot) === edge.id && network.getNodeAt(spot) === undefined));
-                const { left, top } = container.getBoundingClientRect();
-                return [left + x, top + y];
-            }""",
-                list(names),
-            )
-        )
+        return tuple(self.graph.evaluate(_POINT, list(names)))
 
     def click_graph(self, *names: str) -> None:
         self.page.mouse.click(*self.point(*names))

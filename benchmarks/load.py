@@ -96,6 +96,7 @@ def many_rounds(browser: Browser, server: Server, rounds: int) -> Claims:
     for number in range(rounds):
         analyst.upload(f"round{number}.csv", table(f"r{number}_", number, rows=2000))
         analyst.run()
+        expect(analyst.page.locator(".notice")).to_have_count(0)
         for alpha in (0.001, 0.2):
             analyst.slide(alpha)
             expect(analyst.page.get_by_text(f"α = {alpha},").first).to_be_visible()

@@ -5,7 +5,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, expect
 
-from benchmarks.browser import Analyst, chromium, serving
+from benchmarks.browser import GRAPH, Analyst, chromium, serving
 
 REPEATS = 9
 
@@ -33,6 +33,20 @@ _TIMED = """async (act, shown) => {
     do await frame(); while (!shown() || !document.querySelector('[data-test-script-state=notRunning]'));
     await frame();
     return performance.now() - started;
+}"""
+
+# Milliseconds of work for each step of a drag: choosing the edges, and drawing them.
+_DRAG = """async root => {
+    const { slider, canvas } = root.graph, times = [];
+    for (let stop = Number(slider.max); stop >= 0; stop--) {
+        await new Promise(resolve => setTimeout(resolve, 50));
+        const started = performance.now();
+        slider.value = stop;
+        slider.dispatchEvent(new Event('input'));
+        canvas.network.redraw();
+        times.push(performance.now() - started);
+    }
+    return times;
 }"""
 
 
@@ -65,24 +79,6 @@ def release_times(analyst: Analyst) -> list[float]:
     return times
 
 
-def drag_times(analyst: Analyst) -> list[float]:
-    """Milliseconds from each step of a drag to the graph having been redrawn."""
-    return analyst.graph.evaluate(
-        """async root => {
-            const { slider, canvas } = root.graph, times = [];
-            for (let stop = Number(slider.max); stop >= 0; stop--) {
-                await new Promise(resolve => setTimeout(resolve, 50));
-                const started = performance.now();
-                slider.value = stop;
-                slider.dispatchEvent(new Event('input'));
-                await new Promise(resolve => canvas.network.once('afterDrawing', resolve) || canvas.network.body.emitter.emit('_requestRedraw'));
-                times.push(performance.now() - started);
-            }
-            return times;
-        }"""
-    )
-
-
 def first_page_times(browser: Browser, address: str, drawn: str) -> list[float]:
     """Milliseconds until `drawn` is on screen, for a browser with an empty cache, on a running server."""
     times = []
@@ -100,8 +96,10 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
     page = Analyst(browser, address).page
     page.goto(address)
     expect(page.get_by_text("Ready False")).to_be_visible()
+    expect(page.get_by_role("checkbox")).to_be_attached()
     script = f"""now => ({_TIMED})(
-        () => document.querySelector('input[type=checkbox]').click(), () => document.body.textContent.includes(now))"""
+        () => document.querySelector('input[type=checkbox]').click(),
+        () => document.body.textContent.includes(now))"""
     times = []
     for now in ["Ready True", "Ready False"] * REPEATS:
         times.append(page.evaluate(script, now))
@@ -110,8 +108,6 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
 
 
 def main() -> None:
-    has_graph = """[...document.querySelectorAll('.st-key-graph *')]
-        .some(each => each.shadowRoot?.querySelector('.count')?.textContent)"""
     with chromium() as browser:
         with serving(_BASELINE.format(page="empty_page")) as server:
             empty = median(
@@ -122,20 +118,14 @@ def main() -> None:
         with serving() as server:
             analyst = Analyst(browser, server.address).arrive()
             analyst.run()
-            first = median(first_page_times(browser, server.address, has_graph))
+            first = median(first_page_times(browser, server.address, f"{GRAPH}?.view"))
             release = median(release_times(analyst))
+            analyst.click_text("Whole graph (KIKO)")
             analyst.simulate_random(columns=50)
-            drags = drag_times(analyst)
-    print("| Work | Median | Beside | Ratio |\n|---|---|---|---|")
-    print(
-        f"| First page with its example | {first:.0f} ms | an empty app, {empty:.0f} ms | {first / empty:.1f}× |"
-    )
-    print(
-        f"| Releasing α | {release:.0f} ms | a trivial fragment, {trivial:.0f} ms | {release / trivial:.1f}× |"
-    )
-    print(
-        f"| A step of dragging α, 50 columns | {median(drags):.0f} ms | slowest step {max(drags):.0f} ms | |"
-    )
+            drags = analyst.graph.evaluate(_DRAG)
+    print(f"First page: {first:.0f} ms, {first / empty:.1f}× an empty app ({empty:.0f} ms)")
+    print(f"Releasing α: {release:.0f} ms, {release / trivial:.1f}× a trivial fragment ({trivial:.0f} ms)")
+    print(f"A step of dragging α at 50 columns: {median(drags):.0f} ms, slowest {max(drags):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def _not_yet_run(visit: Visit) -> None:
     next_step = (
         "Working on it." if visit.awaited else "Check how it was read, choose a question and press Run."
     )
-    with st.container(horizontal=True, wrap=False):
+    with st.container(horizontal=True, wrap=False, key="new-data"):
         with st.container():
             headline(f"{dataset.title}: {rows:,} rows and {columns:,} columns. {next_step}")
         run_picker(visit)

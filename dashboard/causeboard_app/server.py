@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from http.cookies import SimpleCookie
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -57,8 +56,9 @@ class _PageHeaders:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if headers.get("content-type", "").startswith("text/html") or message["status"] == 304:
+                if headers.get("content-type", "").startswith("text/html"):
                     headers["Content-Security-Policy"] = CONTENT_POLICY
+                    headers.append("Link", "<./vis-network.js>; rel=preload; as=script")
                     if not is_token(HTTPConnection(scope).cookies.get(COOKIE)):
                         headers.append("Set-Cookie", _token_cookie(secure=scope["scheme"] == "https"))
             await send(message)
@@ -67,6 +67,4 @@ class _PageHeaders:
 
 
 def _token_cookie(secure: bool) -> str:
-    cookie = SimpleCookie({COOKIE: new_token()})[COOKIE]
-    cookie.update({"path": "/", "httponly": True, "samesite": "Lax", "secure": secure})
-    return cookie.OutputString()
+    return f"{COOKIE}={new_token()}; Path=/; HttpOnly; SameSite=Lax{'; Secure' if secure else ''}"

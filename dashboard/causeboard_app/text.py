@@ -52,13 +52,20 @@ def code_span(name: str) -> str:
     return f"{fence} {' '.join(name.split())} {fence}"
 
 
-def number(value: float) -> str:
-    """Three significant digits, without an exponent at everyday sizes."""
+def number(value: float, digits: int = 3) -> str:
+    """Without an exponent at everyday sizes, and without a comma in what may be a year."""
     if math.isnan(value):
         return "–"
-    if 1000 <= abs(value) < 1e9:
+    if 10**digits <= abs(value) < 1e9:
         return f"{value:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
-    return f"{value:.3g}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def interval(middle: float, low: float, high: float) -> str:
+    """With enough digits to tell the three apart."""
+    sizes = abs(middle) / (high - low) if high > low else 0
+    digits = min(max(3, math.ceil(math.log10(sizes or 1)) + 2), 9)
+    return f"{number(middle, digits)} ({number(low, digits)} to {number(high, digits)})"
 
 
 def p_value(value: float) -> str:

@@ -69,7 +69,7 @@ class Visit:
             self.message = (problem(error), "error")
 
     def show(self, run: Run | None) -> None:
-        self._shown, self.selected, self.near = run and run.id, [], None
+        self._shown, self.selected, self.near = run.id if run else None, [], None
 
     def open(self, dataset: Dataset, question: Question | None = None) -> None:
         """Turn to other data. Earlier runs stay within reach."""

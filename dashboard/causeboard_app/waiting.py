@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from causeboard.errors import counted
+from causeboard_app.controls import action
 from causeboard_app.jobs.job import PATIENCE_SECONDS, Job, Task
 from causeboard_app.office import OFFICE
 from causeboard_app.text import aside, notice
@@ -51,7 +52,7 @@ def computed(
         notice(job.error, "error")
     elif job.state == "cancelled":
         aside("Cancelled.")
-        st.button("Start again", key=f"again-{slot}", on_click=visit.side_jobs.pop, args=(slot, None))
+        action("Start again", lambda: visit.side_jobs.pop(slot, None), key=f"again-{slot}")
     else:
         follow(job, slot)
     return None

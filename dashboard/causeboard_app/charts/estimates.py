@@ -21,6 +21,9 @@ from causeboard_app.charts.figure import (
     upright,
 )
 
+_MOST_WIDTHS = 5
+"""A histogram's axis stretches at most this many times its width to take in zero."""
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -71,25 +74,37 @@ def forest(estimates: list[Estimate]) -> None:
 
 
 def theta_histogram(draws: pd.Series, true: float | None, key: str) -> None:
-    """Zero is a solid line, and the true θ a dashed one."""
-    low, high = min(draws.min(), 0, true or 0), max(draws.max(), 0, true or 0)
-    margin = 0.08 * (high - low)
+    """Zero is a solid line and the true θ a dashed one. A line far from the draws becomes a pointer."""
+    low, high = draws.min(), draws.max()
+    reach = _MOST_WIDTHS * (high - low)
+    marks = [
+        (0.0, "0", GREY, "solid"),
+        *([] if true is None else [(true, f"true {true:.3g}", ORANGE, "dash")]),
+    ]
+    near = [mark for mark in marks if low - reach <= mark[0] <= high + reach]
+    pointers = [
+        {"text": f"← {text}" if at < low else f"{text} →", "x": int(at > high), "y": 1 - 0.2 * index}
+        | {"xref": "paper", "yref": "paper", "showarrow": False, "font": {"color": colour}}
+        for index, (at, text, colour, _) in enumerate(mark for mark in marks if mark not in near)
+    ]
+    ends = [low, high, *(mark[0] for mark in near)]
+    margin = (0.3 if pointers else 0.08) * (max(ends) - min(ends))
+    bars = {
+        "type": "histogram",
+        "x": list(draws),
+        "nbinsx": 20,
+        "marker": {"color": BLUE},
+        "hoverinfo": "x+y",
+    }
     show(
-        [
-            {
-                "type": "histogram",
-                "x": list(draws),
-                "nbinsx": 20,
-                "marker": {"color": BLUE},
-                "hoverinfo": "x+y",
-            }
-        ],
+        [bars],
         150,
         key=key,
         alt="Histogram of re-estimates of θ",
-        xaxis=axis("θ", range=[low - margin, high + margin], zeroline=False),
+        xaxis=axis("θ", range=[min(ends) - margin, max(ends) + margin], zeroline=False),
         yaxis={"visible": False},
-        shapes=[upright(0), *([] if true is None else [upright(true, ORANGE, "dash")])],
+        shapes=[upright(at, colour, dash) for at, _, colour, dash in near],
+        annotations=pointers,
     )
 
 

@@ -27,11 +27,11 @@ def axis(title: str = "", most: int = 70, **rest: Any) -> Part:
     } | rest
 
 
-def named_axis(names: Iterable[object], most: int = 44, **rest: Any) -> Part:
+def named_axis(names: Iterable[object], most: int = 44, title: str = "", **rest: Any) -> Part:
     """Names at the positions 0, 1, …, so that two that look alike or look like numbers stay apart."""
     labels = [plain(name, most) for name in names]
     ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "zeroline": False, "showgrid": False}
-    return axis(**ticks | rest)
+    return axis(title) | ticks | rest
 
 
 def rows_axis(names: list[Any], most: int = 44) -> Part:

@@ -1,4 +1,5 @@
 const FADED = 0.3;
+const PAST_THE_CENTRE = { enabled: true, type: "curvedCW", roundness: 0.25 };
 
 // Nodes and edges in vis-network, with physics off so that nothing moves unless the user moves it.
 class Canvas {
@@ -18,6 +19,7 @@ class Canvas {
 
   load({ nodes, options }) {
     this.network.setOptions({ ...options, interaction: { ...options.interaction, keyboard: false, tooltipDelay: 150 } });
+    this.network.setOptions({ nodes: { scaling: { label: { drawThreshold: 2 } } } });
     this.all = new Map(nodes.map((node) => [node.name, node]));
     this.edges.clear();
     this.nodes.clear();
@@ -29,12 +31,12 @@ class Canvas {
     this.nodes.update([...places].map(([name, [x, y]]) => ({ ...this.all.get(name), x, y })));
   }
 
-  show(edges, selected, straight) {
+  show(edges, selected, centre) {
     const isChosen = (edge) => (selected.length === 1 ? [edge.source, edge.target].includes(selected[0]) : isEdge(edge, selected));
     const chosen = edges.filter(isChosen);
     // Links that have nothing to do with the selection fade.
     const drawn = edges.map((edge) => ({
-      ...edge, hidden: false, smooth: !straight && edge.smooth,
+      ...edge, hidden: false, smooth: centre === null ? edge.smooth : ![edge.source, edge.target].includes(centre) && PAST_THE_CENTRE,
       color: { ...edge.color, opacity: chosen.length && !isChosen(edge) ? FADED : 1 },
     }));
     const wanted = new Set(edges.map((edge) => edge.id));
@@ -64,7 +66,7 @@ class Canvas {
     const span = (low, high) => [Math.min(...boxes.map((box) => box[low])), Math.max(...boxes.map((box) => box[high]))];
     const [[left, right], [top, bottom]] = [span("left", "right"), span("top", "bottom")];
     const { clientWidth, clientHeight } = this.container;
-    const scale = Math.min(1.15, (clientWidth - 40) / (right - left), (clientHeight - 12) / (bottom - top));
+    const scale = Math.min(1.25, (clientWidth - 40) / (right - left), (clientHeight - 12) / (bottom - top));
     if (scale > 0 && boxes.length) this.network.moveTo({ scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } });
   }
 }

@@ -60,7 +60,7 @@ def result_graph(visit: Visit, run: Run) -> int:
             visit.selected = [name for name in view["selected"] if name in result.data.names]
             visit.near = view["near"] and _places(view["near"])
 
-    data = _common(drawn, run.id, revision, visit) | {
+    data: dict[str, Any] = _common(drawn, run.id, revision, visit) | {
         "order": list(result.findings.order) or [node["name"] for node in drawn["nodes"]],
         "slider": _GAP_SLIDER if result.uses_gap else _ALPHA_SLIDER if result.uses_alpha else None,
         "corrections": _CORRECTIONS,
@@ -107,7 +107,7 @@ def _every_level(run: Run, dark: bool) -> dict[str, Any]:
     if not result.uses_gap:
         return network(drawing(result, run.reading, truth=truth, up_to=ALPHAS[-1]), dark)
     edges: dict[tuple[str, ...], dict[str, Any]] = {}
-    legend = {}
+    legend: dict[str, Any] = {}
     for gap in GAPS:
         drawn = network(drawing(result, Reading(gap=gap), truth=truth), dark)
         legend |= {entry["text"]: entry for entry in drawn["legend"]}

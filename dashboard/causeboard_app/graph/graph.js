@@ -55,7 +55,7 @@ class Graph {
     if (isNew) Object.assign(this, { moved: new Map(data.moved), centre: null, mode: this.mode === "near" ? "graph" : this.mode });
     if (isRedrawn) this.load();
     this.draw();
-    if (isNew) this.canvas.zoom(0);
+    if (isNew) this.canvas.fit();
     if (isDark(this.root) !== data.dark) this.commit();
   }
 
@@ -70,7 +70,8 @@ class Graph {
       this.find(".correction").replaceChildren(...corrections.map(({ value, text }) => element("option", { value }, text)));
     }
     this.find("#names").replaceChildren(...order.map((value) => element("option", { value })));
-    this.find(".legend").replaceChildren(...network.legend.map(legendEntry), element("span", {}, "Wider is stronger"));
+    const widths = new Set(network.edges.map((edge) => edge.width)).size > 1 ? [element("span", {}, "Wider is stronger")] : [];
+    this.find(".legend").replaceChildren(...network.legend.map(legendEntry), ...widths);
     this.canvas.load(network);
     this.matrix.load(order);
     this.arrange();
@@ -90,7 +91,7 @@ class Graph {
     this.find(".matrix").hidden = this.mode !== "matrix";
     for (const button of this.root.querySelectorAll("[data-mode]")) button.ariaPressed = button.dataset.mode === this.mode;
     const placed = shown.filter(({ source, target }) => this.places.has(source) && this.places.has(target));
-    this.surface.show(placed, this.view.selected, this.mode === "near");
+    this.surface.show(placed, this.view.selected, this.mode === "near" ? this.centre : null);
     if (!slider) return;
     const level = this.view[slider.key];
     const count = shown.filter((edge) => edge.kind !== "missed").length;
@@ -115,7 +116,7 @@ class Graph {
     const members = [...around(this.centre, this.shown).keys()];
     if (String(members) === String([...this.places.keys()])) return;
     this.arrange();
-    this.canvas.zoom(0);
+    this.canvas.fit();
   }
 
   choose(selected) {
@@ -143,7 +144,8 @@ class Graph {
     if (mode === "near") this.view.selected = [(this.centre = this.view.selected.at(-1) ?? busiest())];
     this.arrange();
     this.commit();
-    this.surface.zoom(0);
+    if (mode !== "matrix") this.canvas.fit();
+    else if (this.view.selected.length) this.matrix.reveal(this.view.selected[0]);
   }
 
   search(box) {

@@ -1,3 +1,5 @@
+const LEGIBLE_CELL = 14;
+
 // Causes down the side and effects along the top, both in causal order.
 class Matrix {
   constructor(container, choose) {
@@ -17,7 +19,7 @@ class Matrix {
       element("div", { className: "corner" }, "effect →\ncause ↓"),
       element("div", { className: "lines" }), ...this.labels, this.cells);
     this.container.replaceChildren(this.grid);
-    this.zoom(0);
+    this.resize(Math.max(LEGIBLE_CELL, this.fitting));
   }
 
   show(edges, selected) {
@@ -40,9 +42,16 @@ class Matrix {
     this.container.scrollTo(at - this.container.clientWidth / 3, at - this.container.clientHeight / 3);
   }
 
+  get fitting() {
+    return (this.container.parentElement.clientHeight - 110) / this.place.size;
+  }
+
   zoom(factor) {
-    const fitting = (this.container.parentElement.clientHeight - 110) / this.place.size;
-    this.size = Math.round(factor ? Math.max(4, this.size * factor) : Math.min(34, Math.max(14, fitting)));
+    this.resize(factor ? this.size * factor + Math.sign(factor - 1) / 2 : this.fitting);
+  }
+
+  resize(size) {
+    this.size = Math.min(34, Math.max(4, Math.round(size)));
     this.grid.style.setProperty("--cell", `${this.size}px`);
   }
 }

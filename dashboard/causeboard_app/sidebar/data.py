@@ -27,7 +27,7 @@ _READER_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "encoding": ("Encoding", {name: name.upper() for name in ("utf-8", "utf-16", "cp1252", "latin-1")}),
-    "ragged": ("Rows of the wrong length", {"pad": "Fill with gaps", "skip": "Leave out"}),
+    "ragged": ("Ragged lines", {"pad": "Pad with gaps", "skip": "Skip"}),
     "header": ("Column names", {False: "None"} | {row: f"In row {row}" for row in range(1, 101)}),
 }
 
@@ -46,7 +46,7 @@ def data_section(visit: Visit) -> None:
     if source == "Upload":
         file_drop("Drop a table or a saved analysis", partial(_take, visit), key="data-file", help=_FORMATS)
         if visit.unread and not visit.loading:
-            with st.expander("Try reading it another way"):
+            with st.expander("Try reading it another way", expanded=True):
                 aside(visit.unread.name)
                 reader_options(visit, visit.unread, [], "unread")
     elif source == "Example":

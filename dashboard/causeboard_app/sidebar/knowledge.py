@@ -1,6 +1,5 @@
 """The editor for what the analyst knows: time tiers, and links that are ruled in or out."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -87,7 +86,8 @@ def _statements(visit: Visit) -> None:
 
 def _withdraw(visit: Visit, kind: str, edge: Edge) -> None:
     known = visit.question.knowledge
-    visit.know(replace(known, **{kind: [each for each in getattr(known, kind) if each != edge]}))
+    rest = [each for each in getattr(known, kind) if each != edge]
+    visit.know(Knowledge(**known.to_dict() | {kind: rest}))
 
 
 def _tetrad_file(visit: Visit) -> None:

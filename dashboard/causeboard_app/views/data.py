@@ -1,13 +1,16 @@
 """The data in the sidebar: how they were read, what becomes of each column, and every choice about that."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
+from causeboard.errors import listed
 from causeboard.tables.inspect import ColumnReport, Inspection, inspect
 from causeboard.tables.names import labelled
 from causeboard.tables.origin import origin
+from causeboard.tables.preparation import Preparation
 from causeboard_app.controls import action
 from causeboard_app.grid import Bars, Field, grid
 from causeboard_app.sidebar.data import reader_options
@@ -16,7 +19,7 @@ from causeboard_app.views.preparation import column_choices, table_choices
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 
-_PREVIEW_ROWS, _MOST_SUGGESTIONS = 50, 8
+_PREVIEW_ROWS, _MOST_SUGGESTIONS = 50, 4
 
 
 def _values(column: ColumnReport) -> str:
@@ -70,19 +73,35 @@ def _inspection(visit: Visit, found: Inspection) -> None:
     if found.notes:
         bullets(found.notes)
     grid(found.columns, _FIELDS, "columns")
-    suggestions = [(column.name, each) for column in found.columns for each in column.suggestions]
     with st.container(gap="xxsmall"):
-        for index, (name, suggestion) in enumerate(suggestions[:_MOST_SUGGESTIONS]):
+        for index, (text, preparation) in enumerate(_suggestions(found, visit.question.preparation)):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container():
-                    notice(f"{name}: {suggestion.text}")
-                action(
-                    "Apply",
-                    partial(visit.edit, preparation=suggestion.preparation),
-                    key=f"suggestion-{index}",
-                )
-        if len(suggestions) > _MOST_SUGGESTIONS:
-            aside(f"{len(suggestions) - _MOST_SUGGESTIONS} more suggestions appear as these are applied.")
+                    notice(text)
+                action("Apply", partial(visit.edit, preparation=preparation), key=f"suggestion-{index}")
+
+
+def _suggestions(found: Inspection, now: Preparation) -> list[tuple[str, Preparation]]:
+    """The first few. A missing-value code seldom comes in one column alone, so several are offered as one."""
+    offered = [(column.name, each) for column in found.columns for each in column.suggestions]
+    codes = {
+        name: each.preparation.missing[name]
+        for name, each in offered
+        if each.preparation.missing != now.missing
+    }
+    together = []
+    # Zero is often a real value, so that is for the user to judge column by column.
+    codes = {name: each for name, each in codes.items() if each[-1] != 0}
+    if len(codes) > 1:
+        values = " or ".join(dict.fromkeys(str(each[-1]) for each in codes.values()))
+        text = f"{values} stands apart from the other values of {listed(codes)}. Count it as missing?"
+        together = [(text, replace(now, missing={**now.missing, **codes}))]
+    apart = [
+        (f"{name}: {each.text}", each.preparation)
+        for name, each in offered
+        if not together or name not in codes
+    ]
+    return together + apart[:_MOST_SUGGESTIONS]
 
 
 def _preview(frame: pd.DataFrame) -> pd.DataFrame:

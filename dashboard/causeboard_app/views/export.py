@@ -44,8 +44,8 @@ def export_view(visit: Visit, run: Run) -> None:
         "Write the report", key="write-report"
     ):
         task = partial(export, result, "html", reading, positions, truth)
-        if content := computed(visit, "report", inputs, task, "Writing the report", heavy=True):
-            download("HTML report", content, f"{stem}.html", "text/html", key="export-html", type="primary")
+        if report := computed(visit, "report", inputs, task, "Writing the report", heavy=True):
+            download("HTML report", report, f"{stem}.html", "text/html", key="export-html", type="primary")
 
     heading("Save this analysis")
     aside(

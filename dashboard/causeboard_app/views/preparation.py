@@ -123,7 +123,9 @@ def _new_filter(visit: Visit, report: ColumnReport) -> None:
         else:
             st.multiselect("Rows where it is", report.labels, key=f"{key}-values", accept_new_options=True)
 
-        st.selectbox("are", [False, True], format_func=_FILTERING.get, key=f"{key}-drop", width=170)
+        st.selectbox(
+            "are", list(_FILTERING), format_func=_FILTERING.__getitem__, key=f"{key}-drop", width=170
+        )
 
         def add() -> None:
             typed = {

@@ -19,6 +19,8 @@ from causeboard_app.views.slopes import slope_text, true_slope
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 
+_CROWDED = 25
+
 
 def selection_view(visit: Visit, run: Run) -> None:
     match visit.selected:
@@ -41,18 +43,22 @@ def _overview(visit: Visit, run: Run) -> None:
         line(compare(before.result, run.result, run.reading).summary)
     heading("Click a link or a column")
     aside("Its evidence appears here, and you can correct it. Drag columns to move them.")
+    if len(run.result.data.columns) > _CROWDED:
+        aside(
+            "In a graph this large, find a column by name and show its Neighbours, or switch to the Matrix."
+        )
     if run.dataset.about:
         heading("The data")
         aside(run.dataset.about)
+    is_plain_example = run.dataset.example and run.result.question.knowledge == run.dataset.knowledge
     if run.result.findings.notes:
-        is_plain_example = run.dataset.example and run.result.question.knowledge == run.dataset.knowledge
         with st.expander("Worth knowing", expanded=not is_plain_example, type="compact"):
             bullets(run.result.findings.notes)
     if known := run.result.question.knowledge:
         with st.expander("What was stated beforehand", type="compact"):
             bullets(_statements(known))
     if run.result.data.notes:
-        with st.expander(f"What was done to the data ({len(run.result.data.notes)})", type="compact"):
+        with st.expander("What was done to the data", expanded=not is_plain_example, type="compact"):
             bullets(run.result.data.notes)
     with st.expander("What this assumes", type="compact"):
         bullets(run.result.assumptions)

@@ -8,7 +8,7 @@ import pandas as pd
 from causeboard.knowledge import Edge
 from causeboard.results.result import Result
 from causeboard.simulation.truth import Truth
-from causeboard_app.text import number
+from causeboard_app.text import interval
 
 
 def slope_edges(result: Result, names: list[str], node: str) -> list[Edge]:
@@ -27,9 +27,7 @@ def true_slope(truth: Truth | None, edge: Edge) -> float | None:
 
 
 def slope_text(row: Mapping[Any, Any]) -> str:
-    if pd.isna(row["theta"]):
-        return "–"
-    return f"{number(row['theta'])} ({number(row['ci_low'])} to {number(row['ci_high'])})"
+    return "–" if pd.isna(row["theta"]) else interval(row["theta"], row["ci_low"], row["ci_high"])
 
 
 def _by_candidate(result: Result) -> dict[str, Edge]:

@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from benchmarks.browser import NO_BROWSER, Analyst, browser_path, chromium, serving
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if browser_path() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server(browser, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "errors.txt"
+    with log.open("w") as errors, serving(stderr=errors) as server:
+        yield server
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+@pytest.fixture
+def analyst(browser, server):
+    analyst = Analyst(browser, server.address)
+    yield analyst.arrive()
+    analyst.context.close()
+    assert analyst.script_errors == []
+    assert analyst.outside_requests == []
