@@ -63,6 +63,9 @@ class _PageHeaders:
                         headers.append("Set-Cookie", _token_cookie(secure=scope["scheme"] == "https"))
             await send(message)
 
+        if scope["type"] == "http":
+            # On loopback, compressing the page's megabytes of script takes longer than sending them.
+            del MutableHeaders(scope=scope)["accept-encoding"]
         await self.app(scope, receive, send_with_headers)
 
 

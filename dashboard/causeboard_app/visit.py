@@ -35,6 +35,7 @@ class Visit:
         """Nothing, a column, or the two ends of a link."""
         self.near: dict[str, tuple[float, float]] | None = None
         """Where the columns are while the graph shows one neighbourhood only."""
+        self.graph_reports = 0
         self.dark = st.context.theme.type == "dark"
         self.unread: Upload | None = None
         """A file that is being read, or that could not be."""

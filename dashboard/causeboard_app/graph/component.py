@@ -53,7 +53,7 @@ def result_graph(visit: Visit, run: Run) -> int:
 
     def changed() -> None:
         view = st.session_state["graph"]["view"]
-        visit.dark, st.session_state["graph-turn"] = view["dark"], view["turn"]
+        visit.dark, visit.graph_reports = view["dark"], view["turn"]
         if view["subject"] == run.id:
             run.reading = result.reading(view["alpha"], view["correction"], view["gap"])
             run.moved = _places(view["moved"])
@@ -66,7 +66,7 @@ def result_graph(visit: Visit, run: Run) -> int:
         "corrections": _CORRECTIONS,
         "view": {**reading, "selected": visit.selected},
         "moved": list(run.moved.items()),
-        "turn": st.session_state.get("graph-turn", 0),
+        "turn": visit.graph_reports,
     }
     _component()(key="graph", data=data, on_view_change=changed)
     return data["height"] + _SURROUND

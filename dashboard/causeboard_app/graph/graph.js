@@ -56,7 +56,8 @@ class Graph {
     if (isRedrawn) this.load();
     this.draw();
     if (isNew) this.canvas.fit();
-    if (isDark(this.root) !== data.dark) this.commit();
+    // The first report tells the server that the graph is up, so that the charts can follow.
+    if (this.turn === 0 || (isDark(this.root) !== data.dark && data.turn >= this.turn)) this.commit();
   }
 
   load() {

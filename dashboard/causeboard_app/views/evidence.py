@@ -58,7 +58,9 @@ def evidence_view(visit: Visit, run: Run) -> None:
         remark = Field("Remark", _remark, f"Undecided: {COLUMN_HELP['undecided']} SD is standard deviations.")
         fields = [field for name, field in _FIELDS.items() if name in table]
         grid(table.to_dict("records"), [*fields, remark], "evidence")
-        _forest(run, table[table["theta"].notna()])
+        # Plotly's script is larger than the rest of the page together, so it waits for the graph.
+        if visit.graph_reports:
+            _forest(run, table[table["theta"].notna()])
     _stability(visit, run)
 
 
