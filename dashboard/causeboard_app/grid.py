@@ -7,21 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-_PAGE = 100
+from causeboard_app.cells import Markup
 
-
-@dataclass(frozen=True)
-class Bars:
-    """A cell that is a small histogram."""
-
-    counts: Sequence[int]
-    labels: Sequence[str]
+_PAGE = 25
 
 
 @dataclass(frozen=True)
 class Field:
-    label: str
-    cell: Callable[[Any], str | Bars]
+    label: str | Markup
+    cell: Callable[[Any], str | Markup]
     help: str = ""
     is_number: bool = False
 
@@ -39,7 +33,7 @@ def grid(rows: Sequence[Any], fields: Sequence[Field], key: str) -> None:
         )
     sides = [' class="number"' if field.is_number else "" for field in fields]
     head = "".join(
-        f'<th scope="col"{side} title="{escape(field.help)}">{escape(field.label)}</th>'
+        f'<th scope="col"{side} title="{escape(field.help)}">{_html(field.label)}</th>'
         for field, side in zip(fields, sides, strict=True)
     )
     body = (
@@ -50,12 +44,5 @@ def grid(rows: Sequence[Any], fields: Sequence[Field], key: str) -> None:
     st.html(f'<div class="grid {key}" tabindex="0">{table}</div>')
 
 
-def _html(cell: str | Bars) -> str:
-    if isinstance(cell, str):
-        return escape(cell)
-    tallest = max([1, *cell.counts])
-    bars = (
-        f'<i style="height: {100 * count / tallest:.0f}%" title="{escape(label)}: {count:,}"></i>'
-        for count, label in zip(cell.counts, cell.labels, strict=True)
-    )
-    return f'<span class="bars">{"".join(bars)}</span>'
+def _html(cell: str | Markup) -> str:
+    return escape(cell) if isinstance(cell, str) else cell.html

@@ -145,13 +145,17 @@ def test_column_names_stay_text_and_can_be_reached_by_keyboard(analyst):
     analyst.upload("<b>odd.csv", content)
     analyst.run()
     assert set(analyst.places()) == set(names)
-    expect(analyst.page.locator(".st-key-forest .ytick", has_text=names[0]).first).to_be_attached()
+    expect(analyst.page.locator(".grid.evidence")).to_contain_text(names[0])
 
     analyst.graph.locator(".search").fill("$A$")
     analyst.page.keyboard.press("Enter")
     expect(analyst.panel.locator(".heading")).to_have_text(names[1])
     for neighbour in (names[0], names[2]):
         expect(analyst.panel.get_by_role("button", name=neighbour, exact=True)).to_be_visible()
+    analyst.panel.get_by_role("button", name=names[0], exact=True).click()
+    expect(analyst.panel.locator(".js-plotly-plot")).to_contain_text("<img src=x")
+    analyst.graph.locator(".search").fill("*b*")
+    analyst.page.keyboard.press("Enter")
     analyst.press("Neighbours")
     assert set(analyst.places()) >= set(names[:3])
     analyst.press("Matrix")

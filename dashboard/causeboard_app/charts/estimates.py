@@ -1,6 +1,4 @@
-"""Charts of effects: the forest plot, θ histograms and effect curves."""
-
-from dataclasses import dataclass
+"""Charts of effects: θ histograms and effect curves."""
 
 import numpy as np
 import pandas as pd
@@ -15,62 +13,12 @@ from causeboard_app.charts.figure import (
     axis,
     error_bars,
     named_axis,
-    plain,
-    rows_axis,
     show,
     upright,
 )
 
 _MOST_WIDTHS = 5
 """A histogram's axis stretches at most this many times its width to take in zero."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    label: str
-    theta: float
-    low: float
-    high: float
-    is_linked: bool
-    true: float | None
-    hover: str
-
-
-def forest(estimates: list[Estimate]) -> None:
-    """θ and its interval for each estimate, from the top down, in standard deviations."""
-    traces: list[Part] = []
-    for is_linked, name, colour, symbol in (
-        (True, "Linked", BLUE, "circle"),
-        (False, "Not linked", GREY, "circle-open"),
-    ):
-        if part := {place: each for place, each in enumerate(estimates) if each.is_linked == is_linked}:
-            theta, low, high = np.array([(each.theta, each.low, each.high) for each in part.values()]).T
-            traces.append(
-                {
-                    "name": name,
-                    "x": theta.tolist(),
-                    "y": list(part),
-                    "mode": "markers",
-                    "marker": {"color": colour, "symbol": symbol, "size": 9},
-                    "error_x": error_bars(theta, low, high) | {"color": colour},
-                    "hovertext": [plain(each.hover) for each in part.values()],
-                    "hoverinfo": "text",
-                }
-            )
-    if known := {place: each.true for place, each in enumerate(estimates) if each.true is not None}:
-        marker = {"color": ORANGE, "symbol": "x-thin-open", "size": 9, "line": {"width": 2}}
-        points = {"x": list(known.values()), "y": list(known), "mode": "markers", "hoverinfo": "x"}
-        traces.append({"name": "True θ", "marker": marker} | points)
-    show(
-        traces,
-        85 + 24 * len(estimates),
-        key="forest",
-        alt="Each slope with its 95% interval",
-        xaxis=axis("θ and its 95% interval, in standard deviations", zeroline=False),
-        yaxis=rows_axis([each.label for each in estimates]),
-        shapes=[upright(0)],
-        showlegend=len(traces) > 1,
-    )
 
 
 def theta_histogram(draws: pd.Series, true: float | None, key: str) -> None:

@@ -1,4 +1,7 @@
 const FADED = 0.3;
+const LEGIBLE_SCALE = 0.75;
+// The margins of two boxes and the slack in their bounds, on both sides.
+const PADDING = 56;
 const PAST_THE_CENTRE = { enabled: true, type: "curvedCW", roundness: 0.25 };
 
 // Nodes and edges in vis-network, with physics off so that nothing moves unless the user moves it.
@@ -20,6 +23,9 @@ class Canvas {
   load({ nodes, options }) {
     this.network.setOptions({ ...options, interaction: { ...options.interaction, keyboard: false, tooltipDelay: 150 } });
     this.network.setOptions({ nodes: { scaling: { label: { drawThreshold: 2 } } } });
+    const { factor = 1 } = this;
+    Object.assign(this, { options, factor: 1 });
+    this.magnify(factor);
     this.all = new Map(nodes.map((node) => [node.name, node]));
     this.edges.clear();
     this.nodes.clear();
@@ -62,12 +68,40 @@ class Canvas {
 
   // The library's own fit leaves a wide margin, which costs large graphs their legibility.
   fit() {
-    const boxes = this.nodes.getIds().map((id) => this.network.getBoundingBox(id));
+    if (!this.nodes.length) return;
+    this.magnify(1);
+    const { scale } = this.framing();
+    if (scale < LEGIBLE_SCALE) this.magnify(Math.min(LEGIBLE_SCALE / scale, this.roomToGrow()));
+    if (scale > 0) this.network.moveTo(this.framing());
+  }
+
+  get boxes() {
+    return this.nodes.getIds().map((id) => this.network.getBoundingBox(id));
+  }
+
+  framing() {
+    const { boxes, container } = this;
     const span = (low, high) => [Math.min(...boxes.map((box) => box[low])), Math.max(...boxes.map((box) => box[high]))];
     const [[left, right], [top, bottom]] = [span("left", "right"), span("top", "bottom")];
-    const { clientWidth, clientHeight } = this.container;
-    const scale = Math.min(1.25, (clientWidth - 40) / (right - left), (clientHeight - 12) / (bottom - top));
-    if (scale > 0 && boxes.length) this.network.moveTo({ scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } });
+    const scale = Math.min(1.25, (container.clientWidth - 40) / (right - left), (container.clientHeight - 12) / (bottom - top));
+    return { scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } };
+  }
+
+  // How many times larger every name can be before two touch. Margins do not grow.
+  roomToGrow() {
+    const boxes = this.boxes;
+    const apart = (a, b, low, high) => (Math.abs(a[low] + a[high] - b[low] - b[high]) - PADDING) / (a[high] - a[low] + b[high] - b[low] - PADDING);
+    const room = (a, index) => Math.min(...boxes.slice(0, index).map((b) => Math.max(apart(a, b, "left", "right"), apart(a, b, "top", "bottom"))));
+    return Math.max(1, Math.min(...boxes.map(room)));
+  }
+
+  magnify(factor) {
+    const { nodes, edges } = this.options;
+    if (factor !== this.factor) {
+      this.factor = factor;
+      this.network.setOptions({ nodes: { font: { size: nodes.font.size * factor } }, edges: { font: { size: edges.font.size * factor } } });
+    }
+    this.network.redraw();
   }
 }
 

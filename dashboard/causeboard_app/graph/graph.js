@@ -56,8 +56,7 @@ class Graph {
     if (isRedrawn) this.load();
     this.draw();
     if (isNew) this.canvas.fit();
-    // The first report tells the server that the graph is up, so that the charts can follow.
-    if (this.turn === 0 || (isDark(this.root) !== data.dark && data.turn >= this.turn)) this.commit();
+    if (isDark(this.root) !== data.dark && data.turn >= this.turn) this.commit();
   }
 
   load() {

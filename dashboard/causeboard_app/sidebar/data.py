@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from causeboard.export.archive import loads
+from causeboard.export.layout import layout
 from causeboard.progress import ProgressCallback
 from causeboard.results.result import Result
 from causeboard.tables.dialect import SEPARATORS
@@ -98,7 +99,7 @@ def reader_options(visit: Visit, upload: Upload, sheets: list[str], key: str) ->
 def _take(visit: Visit, name: str, content: bytes) -> None:
     if name.lower().endswith(".causeboard"):
         visit.unread = None
-        visit.load(Job(lambda _: loads(content), "Opening the analysis"), partial(_reopen, visit, name))
+        visit.load(Job(partial(_load, content), "Opening the analysis"), partial(_reopen, visit, name))
     else:
         _read(visit, Upload(name, content))
 
@@ -111,11 +112,17 @@ def _read(visit: Visit, upload: Upload) -> None:
 
     def arrived(dataset: Dataset) -> None:
         # A corrected or longer file with the same columns is asked the same question.
-        same_columns = dataset.names == visit.dataset.names
+        same_columns = visit.dataset.upload is not None and dataset.names == visit.dataset.names
         visit.open(dataset, replace(visit.question, frame=dataset.frame) if same_columns else None)
 
     visit.unread = upload
     visit.load(Job(read, "Reading the file"), arrived)
+
+
+def _load(content: bytes, _callback: ProgressCallback) -> Result:
+    result = loads(content)
+    layout(result)
+    return result
 
 
 def _reopen(visit: Visit, name: str, result: Result) -> None:

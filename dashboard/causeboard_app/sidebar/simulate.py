@@ -33,10 +33,6 @@ class Lab:
     random: RandomSettings = field(default_factory=RandomSettings)
     equations: str = "x = uniform(-2, 2)\nz = normal(0, 1)\ny = 2*x + tanh(z) + normal(0, 0.3)\n"
 
-    def choose(self, choice: str) -> None:
-        self.choice = choice
-        self.rows = PRESETS[choice].rows if choice in PRESETS else self.rows
-
     def model(self) -> Model:
         if self.choice == TYPED:
             return parse(self.equations)
@@ -53,7 +49,7 @@ def simulation_form(visit: Visit) -> None:
         st.selectbox,
         "Model",
         lab.choice,
-        lab.choose,
+        partial(_choose, visit, lab),
         key="model",
         options=list(_TITLES),
         format_func=_TITLES.get,
@@ -94,6 +90,14 @@ def _lab() -> Lab:
     return st.session_state.setdefault("lab", Lab())
 
 
+def _choose(visit: Visit, lab: Lab, choice: str) -> None:
+    """A preset brings the size and the question that show it best."""
+    lab.choice = choice
+    if choice in PRESETS:
+        lab.rows = PRESETS[choice].rows
+        visit.ask_for(PRESETS[choice].question)
+
+
 def _simulate(visit: Visit, lab: Lab) -> None:
     model, preset = lab.model(), PRESETS.get(lab.choice)
     title, rows, seed, standardise = _TITLES[lab.choice], lab.rows, lab.seed, lab.standardise
@@ -106,13 +110,8 @@ def _simulate(visit: Visit, lab: Lab) -> None:
         return Dataset(title, drawn.frame, about, model.outcome, drawn.environment, drawn.truth, model)
 
     def open_and_run(dataset: Dataset) -> None:
-        # A preset has a question that shows it best, but a method that the user picked is kept.
-        method = visit.question.method
-        usual = dataset.question(method.question)
-        if method != usual.method and (dataset.environment or not method.needs_environment):
-            visit.open(dataset, replace(usual, method=method, settings=visit.question.settings))
-        else:
-            visit.open(dataset, dataset.question(preset.question) if preset else usual)
+        method, settings = visit.question.method, visit.question.settings
+        visit.open(dataset, replace(dataset.question(method.question), method=method, settings=settings))
         visit.run()
 
     visit.load(Job(draw, "Drawing the rows"), open_and_run)

@@ -11,8 +11,9 @@ from causeboard.tables.inspect import ColumnReport, Inspection, inspect
 from causeboard.tables.names import labelled
 from causeboard.tables.origin import origin
 from causeboard.tables.preparation import Preparation
+from causeboard_app.cells import bars
 from causeboard_app.controls import action
-from causeboard_app.grid import Bars, Field, grid
+from causeboard_app.grid import Field, grid
 from causeboard_app.sidebar.data import reader_options
 from causeboard_app.text import aside, bullets, line, notice, number
 from causeboard_app.views.preparation import column_choices, table_choices
@@ -32,7 +33,7 @@ _FIELDS = [
     Field("Column", lambda column: column.name),
     Field("Kind", lambda column: column.kind),
     Field("Gaps", lambda column: f"{column.gaps:,}", "Cells that are empty or marked as missing.", True),
-    Field("Histogram", lambda column: Bars(column.histogram, column.labels)),
+    Field("Histogram", lambda column: bars(column.histogram, column.labels)),
     Field("Values", _values),
     Field("Used", lambda column: "Yes" if column.used else f"No. {column.why}"),
 ]
@@ -68,7 +69,8 @@ def _inspection(visit: Visit, found: Inspection) -> None:
         notice(found.problem, "error")
     used = sum(column.used for column in found.columns)
     line(
-        f"{used:,} of {len(found.columns):,} columns and {found.rows_used:,} of {found.rows:,} rows are used."
+        f"{visit.dataset.title}: {used:,} of {len(found.columns):,} columns and "
+        f"{found.rows_used:,} of {found.rows:,} rows are used."
     )
     if found.notes:
         bullets(found.notes)

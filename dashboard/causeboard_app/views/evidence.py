@@ -1,8 +1,10 @@
-"""The table of p-values, the forest plot, and how sure each link is."""
+"""The table of p-values with its forest plot, and how sure each link is."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +12,7 @@ from causeboard.question import MOST_RESAMPLES
 from causeboard.results.causes import CausesResult
 from causeboard.results.wording import COLUMN_HELP, ROLES
 from causeboard.workbench.effects import standardised
-from causeboard_app.charts.estimates import Estimate, forest
+from causeboard_app.cells import Forest, Markup, noted
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
 from causeboard_app.grid import Field, grid
@@ -19,49 +21,52 @@ from causeboard_app.views.slopes import slope_edges, slope_text, true_slope
 from causeboard_app.visit import Visit
 
 Row = dict[Any, Any]
-_MOST_PLOTTED = 30
-_SHARE = "{:.0%}".format
-
-
-def _field(name: str, label: str, written: Any = str, more_help: str = "") -> tuple[str, Field]:
-    return name, Field(
-        label, lambda row: written(row[name]), COLUMN_HELP[name] + more_help, written is not str
-    )
-
-
-_FIELDS = dict(
-    [
-        _field("variable", "Column"),
-        _field("source", "From"),
-        _field("target", "To"),
-        _field("role", "Role", more_help="".join(f"\n{role}: {meaning}" for role, meaning in ROLES.items())),
-        _field("direction", "Direction"),
-        _field("strength", "Strength", "{:.1%}".format),
-        ("theta", Field("Slope θ (95% interval)", slope_text, COLUMN_HELP["theta"], True)),
-        _field("p_value", "p", p_value),
-        _field("p_adjusted", "Adjusted p", p_value),
-        _field("stability", "Stability", _SHARE),
-        _field("direction_stability", "Of direction", _SHARE),
-    ]
-)
+_ROLE_HELP = "\n".join(f"{role}: {meaning}" for role, meaning in ROLES.items())
 
 
 def evidence_view(visit: Visit, run: Run) -> None:
     result = run.result
     if isinstance(result, CausesResult):
         table = result.table(**run.reading)
+        names = [
+            Field(
+                "Column",
+                lambda row: noted(row["variable"], _remark(row)),
+                f"Undecided: {COLUMN_HELP['undecided']}",
+            ),
+            Field("Role", lambda row: row["role"], _ROLE_HELP),
+        ]
     else:
         table = result.edges(**run.reading).sort_values("p_value", kind="stable")
+        names = [Field("Link", _link, COLUMN_HELP["direction"])]
     if table.empty:
         line("No link passes at this α. Drag α to the right to see weaker evidence.")
     else:
-        remark = Field("Remark", _remark, f"Undecided: {COLUMN_HELP['undecided']} SD is standard deviations.")
-        fields = [field for name, field in _FIELDS.items() if name in table]
-        grid(table.to_dict("records"), [*fields, remark], "evidence")
-        # Plotly's script is larger than the rest of the page together, so it waits for the graph.
-        if visit.graph_reports:
-            _forest(run, table[table["theta"].notna()])
+        rows = table.to_dict("records")
+        stability = [_number("stability", "Stability"), _number("direction_stability", "Of direction")]
+        fields = [
+            *names,
+            _number("strength", "Strength", "{:.1%}".format),
+            Field("Slope θ (95% interval)", slope_text, COLUMN_HELP["theta"], is_number=True),
+            _forest(run, table, rows),
+            _number("p_value", "p", p_value),
+            _number("p_adjusted", "Adjusted p", p_value),
+            *(stability if "stability" in table else []),
+        ]
+        grid(rows, fields, "evidence")
+        cross = ", and × is the true θ" if run.dataset.truth else ""
+        aside(f"In the forest plot θ is in standard deviations (SD), so that rows can be compared{cross}.")
     _stability(visit, run)
+
+
+def _number(name: str, label: str, written: Callable[[float], str] = "{:.0%}".format) -> Field:
+    return Field(label, lambda row: written(row[name]), COLUMN_HELP[name], is_number=True)
+
+
+def _link(row: Row) -> Markup:
+    return noted(
+        f"{row['source']} {'→' if row['direction'] == 'firm' else '–'} {row['target']}", _remark(row)
+    )
 
 
 def _remark(row: Row) -> str:
@@ -71,8 +76,9 @@ def _remark(row: Row) -> str:
         if pd.isna(row["largest_effect"]):
             return ""
         size = f"{row['largest_effect']:.2g} SD"
-        return f"Undecided: could be up to {size}" if row["undecided"] else f"At most {size}"
+        return f"Undecided: could be up to {size}" if row["undecided"] else f"Any effect is at most {size}"
     remarks = {
+        "direction open": row.get("direction") == "open",
         "curved": row["curved"],
         "required by you": row["required"],
         "may share a hidden cause": row["reason"] == "confounded",
@@ -82,33 +88,26 @@ def _remark(row: Row) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _forest(run: Run, table: pd.DataFrame) -> None:
-    if table.empty:
-        return
-    plotted, outcome = table.head(_MOST_PLOTTED), run.result.question.outcome
-    rows, scaled = plotted.to_dict("records"), standardised(run.result, plotted).to_dict("records")
+def _forest(run: Run, table: pd.DataFrame, rows: list[Row]) -> Field:
+    """The forest plot, as a column of the table. It notes each row's mark in the row."""
+    scaled, outcome = standardised(run.result, table), run.result.question.outcome
     if outcome is None:
         edges = [(row["source"], row["target"]) for row in rows]
     else:
         edges = slope_edges(run.result, [row["variable"] for row in rows], outcome)
-    estimates = []
-    for row, standard, edge in zip(rows, scaled, edges, strict=True):
-        true, is_linked = true_slope(run.dataset.truth, edge), row.get("role") != "none"
-        label = row.get("variable") or f" {'→' if row['direction'] == 'firm' else '–'} ".join(edge)
-        estimates.append(
-            Estimate(
-                f"{label} (curved)" if row["curved"] and is_linked else label,
-                standard["theta"],
-                standard["ci_low"],
-                standard["ci_high"],
-                is_linked,
-                None if true is None else true * standard["scale"],
-                f"{edge[0]} on {edge[1]}, in their own units: {slope_text(row)}",
-            )
-        )
-    forest(estimates)
-    if len(table) > _MOST_PLOTTED:
-        aside(f"The plot shows the {_MOST_PLOTTED} smallest p-values of {len(table):,}.")
+    true = (
+        np.array([true_slope(run.dataset.truth, edge) for edge in edges], float) * scaled["scale"].to_numpy()
+    )
+    marks = np.column_stack([*(scaled[name] for name in ("theta", "ci_low", "ci_high")), true])
+    finite = marks[np.isfinite(marks)]
+    forest = Forest(finite.min(initial=0), finite.max(initial=0))
+    for row, mark in zip(rows, marks, strict=True):
+        row["mark"] = mark
+    return Field(
+        forest.axis("Forest plot"),
+        lambda row: forest.row(*row["mark"], is_linked=row.get("role") != "none"),
+        "θ with its 95% interval. A column of three or more categories has no slope.",
+    )
 
 
 def _stability(visit: Visit, run: Run) -> None:
