@@ -28,9 +28,12 @@ class Estimator:
         settings: OssSettings,
         seed: int,
         progress: Progress,
+        drivers: list[int] | None = None,
     ) -> None:
         self.columns, self.target, self.candidates = columns, target, candidates
         self.settings, self.seed, self.progress = settings, seed, progress
+        if drivers is not None:
+            self.drivers = drivers
         terms = sum(max(len(columns.table.columns[column].levels) - 1, 1) for column in candidates)
         # The linear learner goes on as long as the folds have rows to train on. Curves need more room.
         room = 0.25 if settings.learner == "auto" else 0.9 * (1 - 1 / settings.folds)

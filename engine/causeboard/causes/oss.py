@@ -58,9 +58,9 @@ class PublishedOssSettings(OssSettings):
 
 
 def fit(problem: Problem[OssSettings]) -> Findings:
-    from causeboard.causes.roles import find_roles
+    from causeboard.causes.roles import Roles
 
-    return find_roles(problem)
+    return Roles(problem).findings()
 
 
 METHODS = (

@@ -10,7 +10,7 @@ from causeboard.graphs.conflicts import conflict_notes
 from causeboard.graphs.direction import FIRM, Edge, Orientation
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import SEARCH_ROWS
-from causeboard.graphs.reversal import leaned
+from causeboard.graphs.reversal import best_guess
 from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
@@ -35,7 +35,7 @@ def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
     progress = problem.progress
     search = OrderSearch(problem.table, problem.constraints, SEARCH_ROWS, problem.seed, progress.at(0))
     given = [search.places.index(column) for column in order]
-    better = leaned(search, search.climb(given, progress.part(0, 0.5)))
+    better = best_guess(search, search.climb(given, progress.part(0, 0.5)))
     reasons = Orientation(search.scores, better, search.parents(better), search.constraints.allowed).reasons()
     return assess(search, given, progress.part(0.5, 1), reasons)
 

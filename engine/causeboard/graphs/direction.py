@@ -1,12 +1,12 @@
 """Whether the data can be trusted on a link's direction, and why."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import numpy as np
 
 from causeboard.graphs.family import Family, members
-from causeboard.graphs.reversal import margin
+from causeboard.graphs.reversal import Margin, margin
 from causeboard.graphs.score import Scores
 from causeboard.stats.arrays import Flags, Floats
 
@@ -27,8 +27,8 @@ class Orientation:
 
     def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
         self.scores, self.parents, self.allowed = scores, parents, allowed
-        self.doubtful: set[Edge] = set()
-        """Edges that the graph's shape alone may not settle."""
+        self.bar = SIGNIFICANT + MODEL_ERROR * scores.features.rows
+        self._misfits = cache(misfits)
         self.place = {column: place for place, column in enumerate(order)}
         self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
         self.ancestors, self.neighbours = [0] * len(order), list(parents)
@@ -37,38 +37,37 @@ class Orientation:
             self.neighbours[source] |= 1 << target
 
     def reasons(self) -> dict[Edge, str]:
-        reasons = {edge: self._own_reason(*edge) for edge in self.edges}
-        for edge in self._two_headed():
-            if reasons[edge] != "knowledge":
-                reasons[edge] = "confounded"
-        waiting = {edge for edge in self.edges if reasons[edge] == "undecided"} - self.doubtful
+        margins = {
+            edge: margin(self.scores, *edge, self._shared(*edge))
+            for edge in self.edges
+            if self.allowed[edge[::-1]]
+        }
+        reasons = dict.fromkeys(self.edges, "knowledge")
+        reasons |= {edge: self._own_reason(*edge, found) for edge, found in margins.items()}
+        reasons |= dict.fromkeys(self._two_headed() & set(margins), "confounded")
+        waiting = {edge for edge in margins if reasons[edge] == "undecided" and not self._crowded(*edge)}
         reasons |= dict.fromkeys(self._colliders(waiting), "collider")
-        self._propagate(reasons, waiting)
+        # Forcing leans on other arrows and has no test of its own, so it must not go against the guess.
+        self._propagate(reasons, {edge for edge in waiting if margins[edge].guess > -self.bar})
         return reasons
 
-    def _own_reason(self, source: int, target: int) -> str:
-        if not self.allowed[target, source]:
-            return "knowledge"
+    def _shared(self, source: int, target: int) -> int:
+        """Both ends' other parents, less those that the source itself causes."""
         others = self.parents[source] | self.parents[target] & ~(1 << source)
-        shared = sum(1 << other for other in members(others) if not self.ancestors[other] >> source & 1)
-        fit, lean = margin(self.scores, source, target, shared)
-        family = self.scores.given(target, self.parents[target])
-        left_over = misfit(family, 1 << source)
-        bar = SIGNIFICANT + MODEL_ERROR * self.scores.features.rows
+        return sum(1 << other for other in members(others) if not self.ancestors[other] >> source & 1)
+
+    def _own_reason(self, source: int, target: int, found: Margin) -> str:
+        family, shared = self.scores.given(target, self.parents[target]), self._shared(source, target)
+        left_over = self._misfits(family)
         # A logistic fit bends to any mix of shapes in its causes, so it wins whichever way the link runs.
         comparable = family.response.codes is None or self.scores.responses(source)[0].codes is not None
         # The win must also outweigh whatever the winning model itself gets wrong.
-        needed = bar * (2 if self._crowded(source, target) else 1)
-        if comparable and fit + min(lean, 0) > needed + 2 * max(
-            left_over, misfit(family, family.parents) - bar / 2
-        ):
+        wrong = max(left_over[source], sum(left_over.values()) - self.bar / 2, 0)
+        if comparable and min(found) > self.bar * (2 if self._crowded(source, target) else 1) + 4 * wrong:
             return "fit"
-        fits_neither = (
-            min(left_over, misfit(self.scores.given(source, shared | 1 << target), 1 << target)) > bar / 2
-        )
-        pulled_both_ways = shared != self.parents[source] and fit + max(lean, 0) < -bar / 2
-        if self._crowded(source, target) or fit + lean < -bar:
-            self.doubtful.add((source, target))
+        reverse = self.scores.given(source, shared | 1 << target)
+        fits_neither = left_over[source] > self.bar / 2 and self._misfits(reverse)[target] > self.bar / 2
+        pulled_both_ways = shared != self.parents[source] and max(found) < -self.bar / 2
         return "confounded" if fits_neither or pulled_both_ways else "undecided"
 
     def _crowded(self, source: int, target: int) -> bool:
@@ -124,23 +123,21 @@ class Orientation:
         return sorted(members(columns), key=self.place.__getitem__, reverse=True)
 
 
-def misfit(family: Family, parents: int) -> float:
-    """Nats of dependence left between a family's noise and some of its parents, beyond what chance gives."""
-    if family.response.codes is not None:
-        return 0.0
-    features, columns = family.response.scores.features, list(members(parents))
-    statistic = np.square(
-        features.values[features.slots[columns, :4].ravel()] @ _noise_shapes(family).T
-    ).sum()
-    return max(0.0, float(statistic / features.rows - 4 * np.minimum(features.widths[columns], 4).sum()) / 2)
-
-
-def _noise_shapes(family: Family) -> Floats:
-    """Four orthonormal functions of the noise's ranks."""
-    ranks = np.argsort(np.argsort(family.standardised()[0]))
-    return _cosines(len(ranks))[:, ranks]
+def misfits(family: Family) -> dict[int, float]:
+    """Nats of dependence between a family's noise and each parent, less what chance gives on average."""
+    features, parents = family.response.scores.features, family.terms.parents
+    excess = np.zeros(len(parents))
+    if family.response.codes is None:
+        shapes = _cosines(features.rows)[:, np.argsort(np.argsort(family.standardised()[0]))]
+        statistics = (
+            np.square(features.values[features.slots[parents, :4]] @ shapes.T).sum(axis=(1, 2))
+            / features.rows
+        )
+        excess = (statistics - len(shapes) * np.minimum(features.widths[parents], 4)) / 2
+    return dict(zip(parents.tolist(), excess.tolist(), strict=True))
 
 
 @lru_cache(maxsize=2)
 def _cosines(rows: int) -> Floats:
+    """Four orthonormal functions of a rank."""
     return np.sqrt(2) * np.cos(np.pi * np.arange(1, 5)[:, None] * (np.arange(rows) + 0.5) / rows)

@@ -43,7 +43,7 @@ def fit(problem: Problem[KikoPlusSettings]) -> Findings:
 
 def find_order(problem: Problem[KikoPlusSettings], progress: Progress) -> tuple["OrderSearch", list[int]]:
     """With many rows, restarts explore on a few of them, and one climb on the rest refines the best."""
-    from causeboard.graphs.reversal import leaned
+    from causeboard.graphs.reversal import best_guess
     from causeboard.graphs.search import OrderSearch
 
     settings = problem.settings
@@ -60,7 +60,7 @@ def find_order(problem: Problem[KikoPlusSettings], progress: Progress) -> tuple[
     if in_two_steps:
         search = OrderSearch(problem.table, problem.constraints, rows, problem.seed, progress.at(0.5))
         order = search.climb(order, progress.part(0.5, 1))
-    return search, leaned(search, order)
+    return search, best_guess(search, order)
 
 
 METHODS = (

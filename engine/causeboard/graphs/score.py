@@ -82,6 +82,7 @@ class Scores:
         self.single = features.values.astype(np.float32)
         self.leading = self.single[features.slots[:, :2]]
         self.leading_squares = np.square(self.leading).reshape(-1, sample.rows)
+        self.value_counts = [np.unique(values, return_counts=True)[1] for values in sample.values.T]
         self.edge_cost = float(np.log(sample.rows) / 2 + np.log(len(blocks)))
         self.most_parents = int(np.clip(sample.rows // 8, 1, 20))
         self.residuals: OrderedDict[Family, Floats] = OrderedDict()

@@ -17,6 +17,7 @@ _HOPELESS = 0.06
 _COPY_NOISE = 0.02
 """A column that its one parent explains but for this share is a copy of it, such as a second reading."""
 _COPY_MARGIN = 5.0
+_TURNS = 3
 _LEVEL = 1e-6
 
 
@@ -53,7 +54,7 @@ class OrderSearch:
 
     def parents(self, order: list[int]) -> list[int]:
         """Each column's parents under this order. An original replaces its copy unless the data clearly object."""
-        families = dict(zip(order, map(self.family, order, _prefixes(order)), strict=True))
+        families = dict(zip(order, self._families_in(order), strict=True))
         parents = [families[column].parents for column in range(len(order))]
         for column, family in families.items():
             for parent in members(family.parents & ~self.required[column]):
@@ -88,13 +89,28 @@ class OrderSearch:
         return order
 
     def _total(self, order: list[int]) -> float:
-        return sum(family.gain for family in map(self.family, order, _prefixes(order)))
+        return sum(family.gain for family in self._families_in(order))
 
     def _shaken(self, order: list[int]) -> list[int]:
-        order = list(order)
-        for a, b in self.rng.integers(len(order), size=(max(2, round(np.log(len(order)))), 2)):
-            order[a], order[b] = order[b], order[a]
+        """Turn a few edges round. A wrong order shows as extra edges between siblings, so those are likelier."""
+        for _ in range(_TURNS + len(order) // 15):
+            parents = dict(zip(order, (family.parents for family in self._families_in(order)), strict=True))
+            edges = [(source, target) for target in order for source in members(parents[target])]
+            if not edges:
+                break
+            weights = np.array(
+                [1 + 3 * (parents[source] & parents[target]).bit_count() for source, target in edges]
+            )
+            source, target = edges[self.rng.choice(len(edges), p=weights / weights.sum())]
+            # The target takes its other ancestors along, so that no more edges turn than must.
+            start, moving = order.index(source), 1 << target
+            for column in reversed(order[start + 1 :]):
+                moving |= parents[column] & ~(1 << source) if moving >> column & 1 else 0
+            order = order[:start] + sorted(order[start:], key=lambda column: not moving >> column & 1)
         return order
+
+    def _families_in(self, order: list[int]) -> list[Family]:
+        return list(map(self.family, order, _prefixes(order)))
 
     def _legal(self, order: list[int]) -> list[int]:
         return first_fitting(order, self.earlier) or order

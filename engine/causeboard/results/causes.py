@@ -60,7 +60,7 @@ class CausesResult(Result):
         table = table[table["role"] != "none"]
         role, variable = table["role"].to_numpy(), table["variable"].to_numpy()
         is_open = (role == "open") | table["reason"].isin(["undecided", "confounded"]).to_numpy()
-        follows = (role == "effect") | ((role == "open") & np.asarray(table.get("follows", False)))
+        follows = role == "effect"
         ends = {
             "source": np.where(follows, self.outcome, variable),
             "target": np.select(
@@ -68,9 +68,7 @@ class CausesResult(Result):
             ),
             "direction": np.where(is_open, "open", "firm"),
         }
-        return table.drop(columns=["variable", "via", "largest_effect", "follows"], errors="ignore").assign(
-            **ends
-        )
+        return table.drop(columns=["variable", "via", "largest_effect"]).assign(**ends)
 
     def _family_size(self) -> int:
         return len(self.findings.evidence)
