@@ -66,9 +66,7 @@ def serving(program: str = _LAUNCH, stderr: Any = None) -> Iterator[Server]:
     command = [sys.executable, "-c", program]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
         try:
-            address = re.search(
-                r"http://127\.0\.0\.1:\d+", process.stdout.readline() if process.stdout else ""
-            )
+            address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline() if process.stdout else "")
             if address is None:
                 raise RuntimeError("The server did not start.")
             yield Server(address.group(), process)
@@ -95,9 +93,7 @@ def chromium() -> Iterator[Browser]:
 class Analyst:
     """One person at the dashboard, in a browser profile of their own."""
 
-    def __init__(
-        self, browser: Browser, address: str, dark: bool = False, height: int = 860, scale: float = 1
-    ) -> None:
+    def __init__(self, browser: Browser, address: str, dark: bool = False, height: int = 860, scale: float = 1) -> None:
         self.context = browser.new_context(
             viewport={"width": 1280, "height": height},
             color_scheme="dark" if dark else "light",
@@ -199,9 +195,7 @@ class Analyst:
         return [{key: edge[key] for key in ("source", "target", "kind")} for edge in edges]
 
     def places(self) -> dict[str, list[float]]:
-        return dict(
-            self.graph.evaluate("root => root.graph.canvas.positions(root.graph.canvas.nodes.getIds())")
-        )
+        return dict(self.graph.evaluate("root => root.graph.canvas.positions(root.graph.canvas.nodes.getIds())"))
 
     def slide(self, level: float, release: bool = True) -> None:
         self.graph.evaluate(_SLIDE, [level, release])

@@ -40,22 +40,13 @@ def scores(graph, linked, truth):
     true_links, right = (linked & truth).sum(), (graph & truth).sum()
     false_links = linked.sum() // 2 - true_links
     f1 = 2 * right / (linked.sum() // 2 + truth.sum())
-    return {
-        "SHD": truth.sum() - right + false_links,
-        "F1": f1,
-        "true links": true_links,
-        "false links": false_links,
-    }
+    return {"SHD": truth.sum() - right + false_links, "F1": f1, "true links": true_links, "false links": false_links}
 
 
 def measure(problem):
     frame, truth = problem
     graph, firm, seconds = found_by_kiko_plus(frame)
-    firmness = {
-        "firm": firm.sum(),
-        "firm and true": (firm & truth).sum(),
-        "firm backwards": (firm & truth.T).sum(),
-    }
+    firmness = {"firm": firm.sum(), "firm and true": (firm & truth).sum(), "firm backwards": (firm & truth.T).sum()}
     return scores(graph, graph | graph.T, truth) | firmness | {"seconds": seconds}
 
 
@@ -65,12 +56,8 @@ def compared(problems, peers):
     for name, some in problems.items():
         rows[name, "kiko+"] = pd.DataFrame(map(measure, some)).mean()
         for tool in PEERS if peers else ():
-            runs = [
-                (run_peer(peers, tool, (frame - frame.mean()) / frame.std()), truth) for frame, truth in some
-            ]
-            rows[name, tool] = pd.DataFrame(
-                scores(*run[:2], truth) | {"seconds": run[2]} for run, truth in runs
-            ).mean()
+            runs = [(run_peer(peers, tool, (frame - frame.mean()) / frame.std()), truth) for frame, truth in some]
+            rows[name, tool] = pd.DataFrame(scores(*run[:2], truth) | {"seconds": run[2]} for run, truth in runs).mean()
     return pd.DataFrame(rows).T[list(next(iter(rows.values())).index)]
 
 
@@ -108,10 +95,7 @@ def pairs(folder, _):
         "Tübingen, odd (used in design)": [pair for pair in tuebingen if pair.number % 2],
         "Tübingen, even (held out)": [pair for pair in tuebingen if not pair.number % 2],
         "SIM": read_pairs(folder / "sim_pairs"),
-        **{
-            kind: simulate_pairs(kind, 200, seed=FIRST_SEED)
-            for kind in ("confounded", "low-noise", "near-gaussian")
-        },
+        **{kind: simulate_pairs(kind, 200, seed=FIRST_SEED) for kind in ("confounded", "low-noise", "near-gaussian")},
     }
     rows = {}
     for name, some in sets.items():
@@ -160,9 +144,7 @@ def _independent(seed, rows):
 def _unlinked_pairs(seed):
     frame, truth = simulate("mixed", seed)
     links = cb.find_graph(frame).links()
-    return links["p_value"].to_numpy()[
-        ~(truth | truth.T)[links["source"].astype(int), links["target"].astype(int)]
-    ]
+    return links["p_value"].to_numpy()[~(truth | truth.T)[links["source"].astype(int), links["target"].astype(int)]]
 
 
 def calibration(*_):

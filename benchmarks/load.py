@@ -72,9 +72,7 @@ def many_browsers(browser: Browser, server: Server) -> Claims:
     for analyst in others:
         start_long_job(analyst)
     expect(others[-1].sidebar).to_contain_text("in the queue")
-    places = [
-        int(place) for each in others for place in re.findall(r"number (\d+)", each.sidebar.inner_text())
-    ]
+    places = [int(place) for each in others for place in re.findall(r"number (\d+)", each.sidebar.inner_text())]
     yield places == list(range(1, len(places) + 1)), f"waiting runs show their places: {places}"
     loaded = median(release_times(watcher))
     yield (
@@ -188,9 +186,7 @@ def full_disk() -> Claims:
         earlier = Path(folder, "analysis.causeboard")
         earlier.write_bytes(b"an earlier save")
         command = [sys.executable, "-c", _SAVE_ON_A_FULL_DISK, str(earlier)]
-        said = subprocess.run(
-            command, capture_output=True, text=True, timeout=120, check=False
-        ).stdout.strip()
+        said = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False).stdout.strip()
         is_whole = earlier.read_bytes() == b"an earlier save" and list(Path(folder).iterdir()) == [earlier]
     yield is_whole and bool(said), f"a save that runs out of room keeps the earlier file: {said}"
 

@@ -42,9 +42,7 @@ def random_graph(rng, columns, hubs=False):
     """Twice as many edges as columns, in a hidden order."""
     sources, targets = np.triu_indices(columns, 1)
     weights = 1 / (1 + sources) ** 1.5 if hubs else np.ones(len(sources))
-    chosen = rng.choice(
-        len(sources), min(2 * columns, len(sources) // 2), replace=False, p=weights / weights.sum()
-    )
+    chosen = rng.choice(len(sources), min(2 * columns, len(sources) // 2), replace=False, p=weights / weights.sum())
     truth = np.zeros((columns, columns), dtype=bool)
     truth[sources[chosen], targets[chosen]] = True
     return truth
@@ -78,13 +76,9 @@ def _column(kind, rng, parents):
     level = rng.uniform(0.05, 0.2) if kind == "precise" else rng.uniform(0.6, 1.2)
     values = unit(signal + level * noise)
     if kind == "post-nonlinear":
-        values = [
-            np.exp(0.7 * values.clip(-4, 4)),
-            np.tanh(values / 1.5),
-            values + 0.3 * values.clip(-3, 3) ** 3,
-        ][rng.integers(3)]
+        values = [np.exp(0.7 * values.clip(-4, 4)), np.tanh(values / 1.5), values + 0.3 * values.clip(-3, 3) ** 3][
+            rng.integers(3)
+        ]
     if kind == "discrete" and rng.random() < 0.35:
-        values = np.digitize(
-            values, np.quantile(values, [[0.6], [0.3, 0.7], [0.2, 0.5, 0.8]][rng.integers(3)])
-        )
+        values = np.digitize(values, np.quantile(values, [[0.6], [0.3, 0.7], [0.2, 0.5, 0.8]][rng.integers(3)]))
     return unit(values.astype(float))

@@ -28,10 +28,7 @@ def outcome_last(seed, curved=False, growing=False):
     shapes = list(SHAPES.values())[1:] if curved else [SHAPES["straight"]] * 4
     noise = assorted_noise(rng, ROWS) * (np.exp(0.6 * frame[causes[0]].clip(-2, 2)) if growing else 1)
     frame["y"] = (
-        sum(
-            slope * unit(shape(frame[cause]))
-            for slope, shape, cause in zip(slopes, shapes, causes, strict=True)
-        )
+        sum(slope * unit(shape(frame[cause])) for slope, shape, cause in zip(slopes, shapes, causes, strict=True))
         + noise
     )
     result = cb.find_causes(frame, "y", outcome_is_last=True, seed=seed)
@@ -69,21 +66,13 @@ def wide(seed):
     frame, _ = simulate("mixed", seed, 299, 200)
     rng = np.random.default_rng(seed)
     causes = list(frame.columns[:5])
-    frame["y"] = frame[causes] @ (rng.choice([-1, 1], 5) * rng.uniform(0.8, 1.2, 5)) + assorted_noise(
-        rng, 200
-    )
+    frame["y"] = frame[causes] @ (rng.choice([-1, 1], 5) * rng.uniform(0.8, 1.2, 5)) + assorted_noise(rng, 200)
     return _against(cb.find_causes(frame, "y", outcome_is_last=True, seed=seed).parents(), causes)
 
 
 def _against(found, causes):
     right = len(set(found) & set(causes))
-    return {
-        "runs": 1,
-        "right": right,
-        "found": len(found),
-        "causes": len(causes),
-        "false runs": len(found) > right,
-    }
+    return {"runs": 1, "right": right, "found": len(found), "causes": len(causes), "false runs": len(found) > right}
 
 
 CASES = {
@@ -117,10 +106,7 @@ def real_tables(folder):
         for outcome in outcomes:
             table = cb.find_causes(frame, outcome).table()
             causes = set(truth.loc[truth["effect"] == outcome, "cause"])
-            named = {
-                role: set(table.loc[table["role"] == role, "variable"])
-                for role in ("cause", "open", "effect")
-            }
+            named = {role: set(table.loc[table["role"] == role, "variable"]) for role in ("cause", "open", "effect")}
             print(
                 f"{name}, {outcome}: {len(named['cause'] & causes)} of {len(causes)} causes found, "
                 f"{len(named['open'] & causes)} left open, {len(named['effect'] & causes)} called effects; "

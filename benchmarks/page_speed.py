@@ -111,9 +111,7 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
 def main() -> None:
     with chromium() as browser:
         with serving(_BASELINE.format(page="empty_page")) as server:
-            empty = median(
-                first_page_times(browser, server.address, "document.body?.textContent.includes('Ready')")
-            )
+            empty = median(first_page_times(browser, server.address, "document.body?.textContent.includes('Ready')"))
         with serving(_BASELINE.format(page="trivial_fragment")) as server:
             trivial = median(fragment_times(browser, server.address))
         with serving() as server:

@@ -38,6 +38,4 @@ if __name__ == "__main__":
     fit = {"topic": topic, "flop": flop, "directlingam": directlingam}[tool](np.load(source))
     start = time.perf_counter()
     linked = np.asarray(fit()) != 0
-    np.savez(
-        destination, graph=linked & ~linked.T, linked=linked | linked.T, seconds=time.perf_counter() - start
-    )
+    np.savez(destination, graph=linked & ~linked.T, linked=linked | linked.T, seconds=time.perf_counter() - start)

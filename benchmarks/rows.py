@@ -39,13 +39,9 @@ def dependent_rows(seed):
         "unrelated drifting columns": linked(pd.DataFrame({"x": x, "y": y})),
         "linked drifting columns": linked(pd.DataFrame({"x": x, "y": 0.3 * x + y})),
         "unrelated columns of 60 patients": linked(pd.DataFrame({"x": a, "y": b, "id": ids}), group="id"),
-        "linked columns of 60 patients": linked(
-            pd.DataFrame({"x": a, "y": 0.3 * a + b, "id": ids}), group="id"
-        ),
+        "linked columns of 60 patients": linked(pd.DataFrame({"x": a, "y": 0.3 * a + b, "id": ids}), group="id"),
     }
-    return {
-        f"{case}, {method}: linked": value for case, each in found.items() for method, value in each.items()
-    }
+    return {f"{case}, {method}: linked": value for case, each in found.items() for method, value in each.items()}
 
 
 def gaps(seed, columns=30, rows=500):
@@ -58,16 +54,10 @@ def gaps(seed, columns=30, rows=500):
     whole = pd.DataFrame(values).rename(columns=str)
     gappy = whole.mask(rng.random(values.shape) < 0.03)
     found = {}
-    for name, frame in {
-        "no gaps": whole,
-        "3% gaps": gappy,
-        "rows with a gap dropped": gappy.dropna(),
-    }.items():
+    for name, frame in {"no gaps": whole, "3% gaps": gappy, "rows with a gap dropped": gappy.dropna()}.items():
         edges = cb.find_graph(frame).edges()
         true = (truth | truth.T)[edges["source"].astype(int), edges["target"].astype(int)]
-        causes = {
-            int(cause) for cause in cb.find_causes(frame, str(columns - 1), outcome_is_last=True).parents()
-        }
+        causes = {int(cause) for cause in cb.find_causes(frame, str(columns - 1), outcome_is_last=True).parents()}
         parents = set(np.flatnonzero(truth[:, -1]))
         found |= {
             f"{name}, kiko+: recall": true.sum() / truth.sum(),

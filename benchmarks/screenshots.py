@@ -51,15 +51,11 @@ def scenes(analyst: Analyst) -> Iterator[str]:
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--all", "folder", type=click.Path(file_okay=False, path_type=Path), help="Where to put every view."
-)
+@click.option("--all", "folder", type=click.Path(file_okay=False, path_type=Path), help="Where to put every view.")
 def main(folder: Path | None) -> None:
     with chromium() as browser, serving() as server:
         for theme in ("light", "dark"):
-            analyst = Analyst(
-                browser, server.address, dark=theme == "dark", height=820, scale=1 if folder else 1.5
-            )
+            analyst = Analyst(browser, server.address, dark=theme == "dark", height=820, scale=1 if folder else 1.5)
             for scene in scenes(analyst.arrive()):
                 if folder is None and scene not in _IN_README:
                     break

@@ -42,9 +42,7 @@ def build_wheel(folder):
         if path.is_file() and "__pycache__" not in path.parts
     }
     described = {name for name in packed if ".dist-info/" in name}
-    assert sources == packed - described, (
-        f"The wheel and the sources differ in {sources ^ (packed - described)}"
-    )
+    assert sources == packed - described, f"The wheel and the sources differ in {sources ^ (packed - described)}"
     assert "causeboard/py.typed" in packed
     assert {"LICENSE", "THIRD_PARTY.md"} <= {Path(name).name for name in described}
     return wheel
@@ -56,9 +54,7 @@ def install(requirement, home, fresh):
     paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
     python = shutil.which("python", path=paths["scripts"])
     libraries = ["--constraint", ROOT / "constraints.txt"] if fresh else ["--no-deps"]
-    output(
-        sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *libraries, requirement
-    )
+    output(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *libraries, requirement)
     if not fresh:
         # Python ignores the .pth files of a folder added this way, so the checkout stays out of reach.
         Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")

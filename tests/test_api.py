@@ -42,9 +42,7 @@ def test_data_that_is_not_a_frame_is_refused(data):
         cb.find_graph(data)
 
 
-@pytest.mark.parametrize(
-    ("outcome", "message"), [(None, "Name the outcome"), (["b"], "one column"), ("z", "'z'")]
-)
+@pytest.mark.parametrize(("outcome", "message"), [(None, "Name the outcome"), (["b"], "one column"), ("z", "'z'")])
 def test_a_bad_outcome_is_refused(outcome, message):
     with pytest.raises(cb.CauseboardError, match=message):
         cb.find_causes(FRAME, outcome)
@@ -52,9 +50,7 @@ def test_a_bad_outcome_is_refused(outcome, message):
 
 def test_columns_labelled_by_numbers_can_be_named_by_them():
     numbered = pd.DataFrame(FRAME[["a", "b", "c"]].to_numpy())
-    assert cb.find_causes(numbered, np.int64(1), knowledge=cb.Knowledge(tiers=[[0], [1], [2]])).parents() == [
-        "0"
-    ]
+    assert cb.find_causes(numbered, np.int64(1), knowledge=cb.Knowledge(tiers=[[0], [1], [2]])).parents() == ["0"]
 
 
 def test_a_required_edge_to_a_column_that_is_set_aside_is_reported():

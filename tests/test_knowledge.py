@@ -24,9 +24,7 @@ def test_knowledge_that_cannot_hold_is_refused_with_the_names(stated, message):
 
 
 def test_order_passes_through_tiers_and_required_edges_even_by_way_of_an_unused_column():
-    known = Knowledge(
-        tiers=[["a"], ["unused"]], required=[("unused", "b"), ("b", "c")], forbidden=[("d", "a")]
-    )
+    known = Knowledge(tiers=[["a"], ["unused"]], required=[("unused", "b"), ("b", "c")], forbidden=[("d", "a")])
     rules = known.constraints("abcd")
     assert rules.before.astype(int).tolist() == [[0, 1, 1, 0], [0, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]]
     assert rules.allowed.astype(int).tolist() == [[0, 1, 1, 1], [0, 0, 1, 1], [0, 0, 0, 1], [0, 1, 1, 0]]

@@ -30,8 +30,7 @@ def diamond(options):
     longer = [("kiko-tl", {"epochs": 1500})] if "kiko-tl" in options.methods else []
     for method, settings in [*((method, {}) for method in options.methods), *longer]:
         runs = pd.DataFrame(
-            _diamond_run(model.sample(500, seed), method, seed, settings)
-            for seed in range(options.runs or 100)
+            _diamond_run(model.sample(500, seed), method, seed, settings) for seed in range(options.runs or 100)
         )
         rows.append({"method": f"{method} {settings or ''}", **runs.mean(), "sd of SIM": runs["SIM"].std()})
     return pd.DataFrame(rows)
@@ -53,9 +52,7 @@ def tuebingen(options):
     pairs, rows = read_pairs(options.data / "tuebingen"), []
     weights = [pair.weight for pair in pairs]
     for method in options.methods:
-        right = np.array(
-            [[_is_right(pair, method, run) for pair in pairs] for run in range(options.runs or 5)]
-        )
+        right = np.array([[_is_right(pair, method, run) for pair in pairs] for run in range(options.runs or 5)])
         weighted = np.average(right, axis=1, weights=weights)
         rows.append((method, len(pairs), weighted.mean(), weighted.std(ddof=1), right.mean()))
     return pd.DataFrame(rows, columns=["method", "pairs", "weighted", "sd", "unweighted"])

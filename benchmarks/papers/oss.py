@@ -17,9 +17,7 @@ def published_oss(simulation, batch_rows=BATCH_ROWS, **settings):
 
 
 def published_icp(simulation):
-    return cb.find_causes(
-        simulation.frame, "Y", method="icp", environment=simulation.environment, test="published"
-    )
+    return cb.find_causes(simulation.frame, "Y", method="icp", environment=simulation.environment, test="published")
 
 
 def theta_histograms(options):
@@ -34,9 +32,7 @@ def theta_histograms(options):
     for title, (preset, batches, size, learner) in cases.items():
         simulation = PRESETS[preset].model().sample(batches * size, shuffle=False)
         result = published_oss(simulation, size, learner=learner)
-        draws = pd.DataFrame(
-            result.findings.details["theta_draws"], columns=result.findings.evidence["variable"]
-        )
+        draws = pd.DataFrame(result.findings.details["theta_draws"], columns=result.findings.evidence["variable"])
         true = pd.Series({name: simulation.truth.theta_of(name, "Y") for name in draws})
         bias = (draws.mean() - true).abs()
         panels[title] = draws, true
@@ -74,9 +70,7 @@ def random_graphs(options):
             found, true = set(published_oss(simulation).parents(ALPHA)), set(simulation.truth.parents("Y"))
             counts.append((len(found & true), len(found - true), len(true)))
         hits, false, true = np.sum(counts, axis=0)
-        rows.append(
-            {"graphs": preset, "true": true, "recall": hits / true, "false": false, "per true": false / true}
-        )
+        rows.append({"graphs": preset, "true": true, "recall": hits / true, "false": false, "per true": false / true})
     return pd.DataFrame(rows)
 
 

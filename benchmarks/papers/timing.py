@@ -76,9 +76,7 @@ def against_autograd(options):
 
     torch.set_num_threads(1)
     frame = random_model(RandomSettings(20)).sample(1000).frame
-    half = torch.tensor(
-        (2 * (frame - frame.min()) / (frame.max() - frame.min()) - 1).to_numpy()[:500]
-    ).float()
+    half = torch.tensor((2 * (frame - frame.min()) / (frame.max() - frame.min()) - 1).to_numpy()[:500]).float()
 
     def plain(columns):
         for count in range(columns, 1, -1):

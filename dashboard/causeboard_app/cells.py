@@ -48,9 +48,7 @@ class Forest:
             )
             parts += "" if math.isnan(true) else f'<b class="true" style="left: {self._at(true)}">×</b>'
         words = f"{middle:.2g} ({low:.2g} to {high:.2g}) standard deviations" if has_slope else "No slope"
-        return Markup(
-            f'<span class="forest {"linked" * is_linked}" role="img" title="{words}">{parts}</span>'
-        )
+        return Markup(f'<span class="forest {"linked" * is_linked}" role="img" title="{words}">{parts}</span>')
 
     def _at(self, value: float) -> str:
         return f"{(value - self.low) / (self.high - self.low or 1):.1%}"

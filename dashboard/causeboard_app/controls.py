@@ -31,9 +31,7 @@ def bound(
         # A new widget, since a message already on its way would set the old one back as if the user had.
         turn = st.session_state[f"{key}-turn"] = turn + 1
         st.session_state[f"{key}-{turn}"] = value
-    widget(
-        label, key=f"{key}-{turn}", on_change=lambda: _act(change, st.session_state[f"{key}-{turn}"]), **rest
-    )
+    widget(label, key=f"{key}-{turn}", on_change=lambda: _act(change, st.session_state[f"{key}-{turn}"]), **rest)
 
 
 def action(label: str, do: Callable[[], object], button: Callable[..., Any] = st.button, **rest: Any) -> None:
@@ -69,9 +67,7 @@ def setting_input(declared: Setting, value: Any, change: Callable[[Any], object]
     bound(widget, declared.label, value, change, key=key, help=declared.help)
 
 
-def settings_form(
-    settings: S, change: Callable[[Callable[[S], S]], object], names: list[str], key: str
-) -> None:
+def settings_form(settings: S, change: Callable[[Callable[[S], S]], object], names: list[str], key: str) -> None:
     """Inputs for some of `settings`. `change` gets a function from the settings then to the new ones."""
     for name in names:
 

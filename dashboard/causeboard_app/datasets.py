@@ -47,9 +47,7 @@ class Dataset:
         """The default way to ask for "causes" or the "graph"."""
         method = next(iter(methods(kind).values()))
         outcome = (self.outcome or self.names[-1]) if kind == "causes" else None
-        return Question(
-            self.frame, method, method.settings(), outcome, self.knowledge, environment=self.environment
-        )
+        return Question(self.frame, method, method.settings(), outcome, self.knowledge, environment=self.environment)
 
 
 def example(key: str) -> Dataset:

@@ -88,6 +88,4 @@ class Desks:
     def drop_idle(self, seconds: float = IDLE_HOURS * 3600) -> None:
         since = time.monotonic() - seconds
         with self._lock:
-            self._desks = {
-                token: desk for token, desk in self._desks.items() if desk.last_used > since or desk.is_busy
-            }
+            self._desks = {token: desk for token, desk in self._desks.items() if desk.last_used > since or desk.is_busy}

@@ -63,9 +63,7 @@ def _notices(visit: Visit, run: Run | None) -> None:
 def _not_yet_run(visit: Visit) -> None:
     dataset = visit.dataset
     rows, columns = dataset.frame.shape
-    next_step = (
-        "Working on it." if visit.awaited else "Check how it was read, choose a question and press Run."
-    )
+    next_step = "Working on it." if visit.awaited else "Check how it was read, choose a question and press Run."
     with st.container(horizontal=True, wrap=False, key="new-data"):
         with st.container():
             headline(f"{dataset.title}: {rows:,} rows and {columns:,} columns. {next_step}")

@@ -11,9 +11,7 @@ import streamlit as st
 def headline(text: str) -> None:
     """The first clause stands out, and the rest follows in smaller type."""
     first, *rest = re.split(r"(?<=[;:]) ", text, maxsplit=1)
-    st.html(
-        f'<h1 class="answer" aria-live="polite">{escape(first)} <span>{escape("".join(rest))}</span></h1>'
-    )
+    st.html(f'<h1 class="answer" aria-live="polite">{escape(first)} <span>{escape("".join(rest))}</span></h1>')
 
 
 def heading(text: str) -> None:
@@ -40,9 +38,7 @@ def bullets(texts: Iterable[str]) -> None:
 
 def facts(rows: Iterable[tuple[str, str, str]]) -> None:
     """Rows of a name, its value and a tooltip."""
-    cells = (
-        f'<dt title="{escape(tip)}">{escape(name)}</dt><dd>{escape(value)}</dd>' for name, value, tip in rows
-    )
+    cells = (f'<dt title="{escape(tip)}">{escape(name)}</dt><dd>{escape(value)}</dd>' for name, value, tip in rows)
     st.html(f'<dl class="facts">{"".join(cells)}</dl>')
 
 

@@ -32,9 +32,7 @@ def follow(job: Job[Any], key: str) -> None:
     poll()
 
 
-def computed(
-    visit: Visit, slot: str, inputs: Hashable, task: Task[T], stage: str, heavy: bool = False
-) -> T | None:
+def computed(visit: Visit, slot: str, inputs: Hashable, task: Task[T], stage: str, heavy: bool = False) -> T | None:
     """The value of `task`, or None after showing its progress or why it has none.
 
     A slot remembers one job, for as long as `inputs` stay the same. A heavy task goes to a worker process.

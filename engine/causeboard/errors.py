@@ -29,7 +29,5 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> CauseboardError:
     """The error for a name that is not among `known`, with the nearest one where there is any."""
     folded = {choice.casefold(): choice for choice in known}
     near = get_close_matches(str(name).casefold(), folded, n=1)
-    remedy = (
-        f"Did you mean '{folded[near[0]]}'?" if near else f"The choices are {listed(folded.values(), 20)}."
-    )
+    remedy = f"Did you mean '{folded[near[0]]}'?" if near else f"The choices are {listed(folded.values(), 20)}."
     return CauseboardError(f"There is no {kind} '{name}'. {remedy}")

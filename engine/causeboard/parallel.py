@@ -188,9 +188,7 @@ def _on_cluster(
                 "One fit stopped several Dask workers in turn, most likely for lack of memory."
             ) from error
         except CancelledError as error:
-            raise CauseboardError(
-                f"The Dask scheduler at '{address}' stopped answering. Run again."
-            ) from error
+            raise CauseboardError(f"The Dask scheduler at '{address}' stopped answering. Run again.") from error
 
 
 def _apply(item: Item, function: Callable[[Item], Outcome]) -> Outcome:

@@ -100,9 +100,7 @@ def test_related_rows_do_not_reject_the_true_set(related):
             patient = np.arange(900) // 15
             result = icp(frame.assign(y=frame["y"] + 2 * shocks[patient], patient=patient), group="patient")
         else:
-            result = icp(
-                frame.assign(y=frame["y"] + 8 * pd.Series(shocks).ewm(alpha=0.15, adjust=True).mean())
-            )
+            result = icp(frame.assign(y=frame["y"] + 8 * pd.Series(shocks).ewm(alpha=0.15, adjust=True).mean()))
         rejected += result.findings.details["invariance_p"] < 0.05
     assert rejected <= 3
 

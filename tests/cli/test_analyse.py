@@ -56,9 +56,7 @@ def test_a_flag_left_alone_keeps_the_methods_own_default(run):
 def test_reading_and_preparation_flags_reach_the_result(run, frame):
     frame = frame.assign(**{"a=b, c": [1, 2, 3, -9] * 100, "size": frame["rain"] ** 2})
     Path("odd.txt").write_text("1:2\n" + frame.to_csv(index=False, sep=":", decimal=","))
-    flags = (
-        "--separator : --decimal , --header 2 --exclude rain,price --log size --where dose>-0.5 --missing 7"
-    )
+    flags = "--separator : --decimal , --header 2 --exclude rain,price --log size --where dose>-0.5 --missing 7"
     run(f"graph odd.txt {flags} --out r.causeboard", "--category", "a=b, c", "--missing", "a=b, c=-9")
     result = cb.load("r.causeboard")
     assert result.data.rows == (frame["dose"] > -0.5).sum()
@@ -95,11 +93,7 @@ def test_out_writes_every_format_and_leaves_the_json_clean(run):
 def test_a_saved_result_opens_at_any_alpha_with_no_refit(run, monkeypatch):
     fresh = run("graph farm.csv --json --alpha 1 --out r.causeboard")
     monkeypatch.setattr(analyse, "answer", None)
-    assert (
-        run("show r.causeboard --json --alpha 1").out
-        == run("graph r.causeboard --json --alpha 1").out
-        == fresh.out
-    )
+    assert run("show r.causeboard --json --alpha 1").out == run("graph r.causeboard --json --alpha 1").out == fresh.out
     assert len(pairs(run("show r.causeboard --json"))) == 2
     assert "stability" in run("show r.causeboard --resamples 3").out
     assert "'--seed' cannot apply" in run("graph r.causeboard --seed 0").err

@@ -55,10 +55,7 @@ def test_simulate_writes_the_models_own_rows_and_truth(run):
     run("simulate diamond --rows 300 --seed 2 --out rows.csv --truth truth.csv --equations model.txt")
     assert cb.read_table("rows.csv").equals(PRESETS["diamond"].model().sample(300, 2).frame)
     assert run("graph rows.csv --truth truth.csv --json").json()["scores"]["f1"] == 1
-    assert (
-        run("simulate model.txt --rows 300 --seed 2").out.splitlines()
-        == Path("rows.csv").read_text().splitlines()
-    )
+    assert run("simulate model.txt --rows 300 --seed 2").out.splitlines() == Path("rows.csv").read_text().splitlines()
 
 
 def test_simulate_takes_random_settings_and_interventions(run):

@@ -38,9 +38,7 @@ def test_any_console_encoding_will_do(run, frame):
 
 
 def test_a_closed_pipe_ends_quietly():
-    with subprocess.Popen(
-        [*COMMAND, "simulate", "diamond"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
+    with subprocess.Popen([*COMMAND, "simulate", "diamond"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 

@@ -102,9 +102,7 @@ def test_correct_an_edge_then_check_save_reopen_and_export(analyst, browser, ser
     page.mouse.up()
     analyst.settle()
     analyst.tab("Export")
-    nodes = {
-        node["id"]: [node["x"], node["y"]] for node in json.loads(analyst.download("export-json"))["nodes"]
-    }
+    nodes = {node["id"]: [node["x"], node["y"]] for node in json.loads(analyst.download("export-json"))["nodes"]}
     assert dict(analyst.graph.evaluate("root => [...root.graph.moved]")).keys() == {source}
     np.testing.assert_allclose(nodes[source], analyst.places()[source], atol=1)
     saved = tmp_path / "sachs.causeboard"

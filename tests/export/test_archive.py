@@ -22,9 +22,7 @@ from tests.made_results import awkward_graph, made_graph
 
 FIXTURES = Path(__file__).parent / "saved"
 SAVED = dumps(awkward_graph())
-MODEL = parse(
-    "a = uniform(-2, 2)\nb = a^2 + uniform(-1, 1)\nc = b + laplace(0, 1)\n[shift]\na = uniform(0, 3)"
-)
+MODEL = parse("a = uniform(-2, 2)\nb = a^2 + uniform(-1, 1)\nc = b + laplace(0, 1)\n[shift]\na = uniform(0, 3)")
 FRAME = MODEL.sample(300).frame.assign(store=np.arange(300) % 30)
 
 
@@ -49,9 +47,7 @@ def rewritten(change=None, **members):
     ],
 )
 def test_a_saved_result_reads_alike_at_any_alpha_and_can_be_asked_again(fit, tmp_path):
-    result = fit(
-        knowledge=cb.Knowledge(forbidden=[("c", "a")]), preparation=cb.Preparation(missing={"a": [-9]})
-    )
+    result = fit(knowledge=cb.Knowledge(forbidden=[("c", "a")]), preparation=cb.Preparation(missing={"a": [-9]}))
     result.save(tmp_path / "plant.causeboard")
     back = cb.load(tmp_path / "plant.causeboard")
     for reading in ({}, {"alpha": 0.4, "correction": "bh"}):

@@ -84,9 +84,7 @@ def test_dagitty_is_read_by_pgmpy():
 
     # pgmpy has no escape for a quote inside a name, and keeps undirected edges only under another heading.
     names = [name for name in AWKWARD if '"' not in name]
-    result = made_graph(
-        names, {(names[0], names[1]): {}, (names[2], names[5]): OPEN, (names[3], names[4]): {}}
-    )
+    result = made_graph(names, {(names[0], names[1]): {}, (names[2], names[5]): OPEN, (names[3], names[4]): {}})
     written = text("dagitty", result=result, positions=layout(result))
     edges, *_, nodes = parse_dagitty(written.replace("dag {", "mag {").splitlines())
     assert {(a, b, {">": "firm", "-": "open"}[head]) for a, b, _, head in edges} == expected(0.05, result)
@@ -102,9 +100,7 @@ def test_tetrad_text_is_read_by_causal_learn_and_changed_names_are_reported(tmp_
     result = made_graph(names, {("unit price", "unit_price"): {}, ("a;b", "plain"): OPEN})
     write(result, tmp_path / "graph.txt", {})
     graph = txt2generalgraph(tmp_path / "graph.txt")
-    assert (
-        graph.get_node_names() == list(tetrad_names(names).values()) and len(set(graph.get_node_names())) == 5
-    )
+    assert graph.get_node_names() == list(tetrad_names(names).values()) and len(set(graph.get_node_names())) == 5
     assert set(map(str, graph.get_graph_edges())) == {"unit_price_ --> unit_price", "a_b --- plain"}
     assert "'unit price' is written unit_price_" in caveats(result, "tetrad")[0]
     assert caveats(CAUSES, "tetrad") == []

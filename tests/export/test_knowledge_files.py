@@ -6,9 +6,7 @@ from causeboard import CauseboardError, Knowledge
 from causeboard.export.tetrad import read_knowledge, write_knowledge
 
 COLUMNS = ["age", "Größe", "unit price", "x1", "x2", "yield"]
-PLAIN = (
-    "/knowledge\naddtemporal\n\n1 age Größe\n2 unit_price\n\nforbiddirect\nx1 x2\n\nrequiredirect\nage yield"
-)
+PLAIN = "/knowledge\naddtemporal\n\n1 age Größe\n2 unit_price\n\nforbiddirect\nx1 x2\n\nrequiredirect\nage yield"
 MEANT = Knowledge([["age", "Größe"], ["unit price"]], [("x1", "x2")], [("age", "yield")])
 
 
@@ -44,9 +42,7 @@ def test_a_file_as_people_save_it_means_the_same(saved):
 
 
 def test_tier_marks_and_wildcards_become_forbidden_edges():
-    assert read("addtemporal\n1* x*\n2 age") == Knowledge(
-        [["x1", "x2"], ["age"]], [("x1", "x2"), ("x2", "x1")]
-    )
+    assert read("addtemporal\n1* x*\n2 age") == Knowledge([["x1", "x2"], ["age"]], [("x1", "x2"), ("x2", "x1")])
     assert read("addtemporal\n1- age\n2 x1\n3 x2").forbidden == (("age", "x2"),)
     assert read("forbiddirect\nyield x*").forbidden == (("yield", "x1"), ("yield", "x2"))
 

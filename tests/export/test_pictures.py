@@ -41,9 +41,7 @@ def test_nodes_never_overlap_and_edges_almost_never_pass_under_one(columns):
     centres, halves = np.array(list(at.values())), np.array([box(name) for name in at]) / 2
     overlaps = (abs(centres[:, None] - centres) < halves[:, None] + halves).all(axis=2)
     assert len(at) == overlaps.sum() == columns
-    paths = [
-        curve(at[line.source], at[line.target], line.bend, np.linspace(0, 1, 300)) for line in drawn.lines
-    ]
+    paths = [curve(at[line.source], at[line.target], line.bend, np.linspace(0, 1, 300)) for line in drawn.lines]
     touched = [(abs(path[:, None] - centres) < halves).all(axis=2).any(axis=0).sum() for path in paths]
     assert np.mean(np.array(touched) > 2) <= (0 if columns < 50 else 0.03)
     assert 0.5 < np.divide(*np.ptp(centres, axis=0)) < 3.5
@@ -59,11 +57,7 @@ def test_many_separate_pairs_fill_a_page_and_not_a_strip():
 @pytest.mark.parametrize("alpha", [1e-15, 0.001, 0.05, 0.3])
 def test_the_browser_gets_the_edges_of_any_alpha_by_comparing_alone(alpha):
     data = json.loads(json.dumps(network(drawing(GRADED, {}, truth=TRUTH, up_to=0.5)), allow_nan=False))
-    shown = {
-        (e["source"], e["target"], e["kind"])
-        for e in data["edges"]
-        if e["shownFrom"] <= alpha < e["shownBelow"]
-    }
+    shown = {(e["source"], e["target"], e["kind"]) for e in data["edges"] if e["shownFrom"] <= alpha < e["shownBelow"]}
     assert shown == set(verdicts(GRADED.edges(alpha), TRUTH).itertuples(index=False, name=None))
     assert drawing(GRADED, {"alpha": alpha}).nodes == drawing(GRADED, {}).nodes
 

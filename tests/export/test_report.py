@@ -36,8 +36,6 @@ def test_the_report_works_offline_shows_names_as_text_and_curves_edges_as_pictur
     lines = drawing(result, {"alpha": 0.01}, positions).lines
     assert any(line.bend for line in lines)
     for line, control in zip(lines, controls, strict=True):
-        start, middle, end = curve(
-            positions[line.source], positions[line.target], line.bend, np.linspace(0, 1, 3)
-        )
+        start, middle, end = curve(positions[line.source], positions[line.target], line.bend, np.linspace(0, 1, 3))
         ours = dict(zip("xy", 2 * middle - (start + end) / 2, strict=True))
         assert control == (pytest.approx(ours) if line.bend else None)

@@ -23,9 +23,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def assert_reproduces(result, **reading):
     scope = {}
     exec(script(result, reading), scope)
-    pd.testing.assert_frame_equal(
-        scope["result"].findings.evidence, result.findings.evidence, check_exact=True
-    )
+    pd.testing.assert_frame_equal(scope["result"].findings.evidence, result.findings.evidence, check_exact=True)
     pd.testing.assert_frame_equal(scope["result"].edges(**reading), result.edges(**reading), check_exact=True)
 
 

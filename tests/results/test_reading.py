@@ -22,15 +22,11 @@ def test_tables_start_with_the_documented_columns():
     documented = "variable role undecided strength theta ci_low ci_high p_value p_adjusted"
     assert " ".join(causes.table().columns).startswith(documented)
     for result in (causes, made_graph("ab", [("a", "b")]), made_graph("ab", [])):
-        assert " ".join(result.edges().columns).startswith(
-            "source target direction strength theta p_value p_adj"
-        )
+        assert " ".join(result.edges().columns).startswith("source target direction strength theta p_value p_adj")
 
 
 def test_alpha_and_the_correction_apply_on_reading_over_all_pairs():
-    result = made_graph(
-        "abcd", {("a", "b"): {"p_value": 0.02}, ("c", "d"): {"p_value": 0.8, "required": True}}
-    )
+    result = made_graph("abcd", {("a", "b"): {"p_value": 0.02}, ("c", "d"): {"p_value": 0.8, "required": True}})
     assert list(result.edges()["source"]) == ["c"]
     assert list(result.edges(correction="none")["source"]) == ["a", "c"]
     assert result.edges(alpha=0.2)["p_adjusted"][0] == pytest.approx(6 * 0.02)
@@ -69,9 +65,7 @@ def test_an_open_link_is_written_the_way_round_that_its_theta_was_estimated():
 
 @pytest.mark.parametrize("alpha", [1e-6, 0.01, 0.05, 0.5])
 def test_a_co_parent_appears_only_with_the_effect_that_it_shares(alpha):
-    result = made_causes(
-        "y", {"b": {"role": "effect", "p_value": 0.02}, "c": {"role": "co-parent", "via": "b"}}
-    )
+    result = made_causes("y", {"b": {"role": "effect", "p_value": 0.02}, "c": {"role": "co-parent", "via": "b"}})
     table = result.table(alpha)
     assert len(result.edges(alpha)) == (2 if alpha >= 0.02 else 0)
     assert ((table["role"] == "none") == (table["p_adjusted"] > alpha)).all()
@@ -126,21 +120,15 @@ def test_icp_names_no_cause_once_every_subset_is_rejected():
 
 def test_the_summary_of_a_graph_counts_open_links_and_tells_few_rows_from_no_link():
     mixed = made_graph("abc", {("a", "b"): {}, ("b", "c"): OPEN}).summary()
-    assert mixed.startswith(
-        "2 direct links were found among the 3 columns: 1 with a firm direction, and 1 whose"
-    )
+    assert mixed.startswith("2 direct links were found among the 3 columns: 1 with a firm direction, and 1 whose")
     assert "25 rows are too little data" in made_graph("ab", [], noise("ab", 25)).summary()
-    assert (
-        made_graph("ab", [], noise("ab", 5000)).summary() == "No direct link was found among the 2 columns."
-    )
+    assert made_graph("ab", [], noise("ab", 5000)).summary() == "No direct link was found among the 2 columns."
 
 
 def test_assumptions_follow_the_question():
     plain, informed = made_graph("ab", []), made_graph("ab", [], knowledge=Knowledge(tiers=[["a"], ["b"]]))
     assert "common cause" in plain.assumptions[0]
-    assert [each for each in informed.assumptions if each not in plain.assumptions] == [
-        informed.assumptions[-1]
-    ]
+    assert [each for each in informed.assumptions if each not in plain.assumptions] == [informed.assumptions[-1]]
     assert "environments" in made_causes("y", {"a": {}}, method="icp").assumptions[0]
 
 

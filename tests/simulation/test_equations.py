@@ -83,11 +83,7 @@ def test_a_model_with_nothing_to_show_is_refused():
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
-@given(
-    st.lists(
-        st.sampled_from([*"x()+-*/^,.`#= 012", "normal(", "gp(", "poisson(", "clip(", "e9"]), max_size=12
-    )
-)
+@given(st.lists(st.sampled_from([*"x()+-*/^,.`#= 012", "normal(", "gp(", "poisson(", "clip(", "e9"]), max_size=12))
 def test_any_text_gives_finite_data_or_a_plain_error(pieces):
     try:
         frame = parse("x = normal()\ny = " + "".join(pieces)).sample(5).frame

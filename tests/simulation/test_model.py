@@ -21,9 +21,7 @@ def test_standardising_gives_theta_in_the_units_delivered():
     simulation = CHAIN.sample(20_000, standardise=True)
     frame = simulation.frame
     assert list(frame.std(ddof=0)) == pytest.approx([1, 1, 1])
-    assert simulation.truth.theta["a", "b"] == pytest.approx(
-        np.polyfit(frame["a"], frame["b"], 1)[0], abs=0.005
-    )
+    assert simulation.truth.theta["a", "b"] == pytest.approx(np.polyfit(frame["a"], frame["b"], 1)[0], abs=0.005)
 
 
 def test_shuffling_moves_columns_and_changes_no_value():
@@ -99,9 +97,7 @@ def test_signal_neither_dies_nor_blows_up_with_depth(link):
 
 @pytest.mark.parametrize("noise", RandomSettings.declared()["noise"].choices)
 def test_the_noise_level_is_noise_over_signal(noise):
-    simulation = random_model(RandomSettings(2, 1, link="linear", noise=noise, noise_level=0.3)).sample(
-        20_000
-    )
+    simulation = random_model(RandomSettings(2, 1, link="linear", noise=noise, noise_level=0.3)).sample(20_000)
     [((cause, effect), theta)] = simulation.truth.theta.items()
     signal = theta * simulation.frame[cause]
     residual = simulation.frame[effect] - signal

@@ -8,9 +8,7 @@ from causeboard.simulation.equations import parse
 from causeboard.simulation.scores import score
 from causeboard.simulation.sweep import averages, rows_needed, sweep
 
-WEAK = parse(
-    "x = uniform(-1, 1)\nz = uniform(-1, 1)\ny = 0.15*x + uniform(-1, 1)\n[wide]\nz = uniform(-2, 2)"
-)
+WEAK = parse("x = uniform(-1, 1)\nz = uniform(-1, 1)\ny = 0.15*x + uniform(-1, 1)\n[wide]\nz = uniform(-2, 2)")
 
 
 def test_a_weak_effect_needs_more_rows():

@@ -13,9 +13,7 @@ def centred_kernel(values):
     return centring @ np.exp(-squareform(squares) / np.median(squares[squares > 0])) @ centring
 
 
-@pytest.mark.parametrize(
-    ("rows", "dimensions", "tolerance"), [(90, 1, 0.005), (90, 4, 0.005), (600, 3, 0.06)]
-)
+@pytest.mark.parametrize(("rows", "dimensions", "tolerance"), [(90, 1, 0.005), (90, 4, 0.005), (600, 3, 0.06)])
 def test_agrees_with_full_kernel_matrices(rows, dimensions, tolerance):
     generator = np.random.default_rng(0)
     x = generator.normal(size=(rows, dimensions))
@@ -35,9 +33,7 @@ def test_agrees_with_full_kernel_matrices(rows, dimensions, tolerance):
 @pytest.mark.parametrize("dimensions", [1, 8])
 def test_rejects_independent_variables_at_its_level(dimensions):
     generator = np.random.default_rng(1)
-    p_values = hsic_each(
-        generator.exponential(size=(200, dimensions)), generator.laplace(size=(200, 1500))
-    ).p_value
+    p_values = hsic_each(generator.exponential(size=(200, dimensions)), generator.laplace(size=(200, 1500))).p_value
     assert 0.03 < (p_values < 0.05).mean() < 0.075
 
 

@@ -81,9 +81,7 @@ def test_a_column_that_is_no_variable_is_set_aside_and_named(frame, cells, why):
     assert table.groups is None
 
 
-@pytest.mark.parametrize(
-    "case", ["counter", "datetimes", "periods", "dates in words", "times", "mostly empty"]
-)
+@pytest.mark.parametrize("case", ["counter", "datetimes", "periods", "dates in words", "times", "mostly empty"])
 def test_the_user_can_bring_a_column_back(frame, case):
     assert prepare(frame.assign(x=UNUSABLE[case][0]), Preparation(include=["x"])).columns[-1] == Column("x")
 
@@ -195,9 +193,7 @@ def test_a_row_with_no_group_is_its_own_and_one_with_no_environment_is_left_out(
 
 
 def test_the_users_choices_apply_in_order_and_are_noted(frame):
-    frame = frame.assign(
-        size=cycled(-200, 1, 10, 100), grade=cycled(1, 2, 3), region=cycled("N", "s", "s", "s", "w")
-    )
+    frame = frame.assign(size=cycled(-200, 1, 10, 100), grade=cycled(1, 2, 3), region=cycled("N", "s", "s", "s", "w"))
     choices = Preparation(
         kinds={"grade": "category"},
         exclude=["b"],
@@ -223,9 +219,7 @@ def test_a_code_may_be_a_word_or_a_single_precision_fraction(frame):
 
 def test_rows_can_be_filtered_by_date(frame):
     frame["day"] = pd.date_range("2020-01-01", periods=ROWS).astype(str)
-    assert (
-        prepare(frame, Preparation(filters=[Filter("day", low="2020-02-01", high="2020-02-29")])).rows == 29
-    )
+    assert prepare(frame, Preparation(filters=[Filter("day", low="2020-02-01", high="2020-02-29")])).rows == 29
 
 
 @pytest.mark.parametrize(

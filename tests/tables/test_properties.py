@@ -44,17 +44,13 @@ def tables(draw):
     title=st.sampled_from(["", "Results for May\n\n"]),
     pack=st.sampled_from([bytes, gzip.compress]),
 )
-def test_any_table_in_any_dialect_reads_back_equal(
-    frame, separator, decimal, ending, encoding, quoting, title, pack
-):
+def test_any_table_in_any_dialect_reads_back_equal(frame, separator, decimal, ending, encoding, quoting, title, pack):
     text = frame.to_csv(index=False, sep=separator, decimal=decimal, lineterminator=ending, quoting=quoting)
     back = read_table(pack((title + text).encode(encoding)))
     pd.testing.assert_frame_equal(back, frame, check_dtype=False, check_exact=True)
 
 
-starts = st.sampled_from(
-    [b"", b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"ARROW1\0", b"<stata_dta>", b"[{", b"\xff\xfe"]
-)
+starts = st.sampled_from([b"", b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"ARROW1\0", b"<stata_dta>", b"[{", b"\xff\xfe"])
 
 
 @seeded
@@ -65,11 +61,7 @@ def test_arbitrary_bytes_give_a_table_or_a_message(start, rest):
 
 
 @settings(seeded, max_examples=500)
-@given(
-    st.lists(
-        st.sampled_from([*',,;\t\n\n\n "#-%(', "1", "2.5", "1,234", "a", "Total", "NA", "1e999"]), max_size=60
-    )
-)
+@given(st.lists(st.sampled_from([*',,;\t\n\n\n "#-%(', "1", "2.5", "1,234", "a", "Total", "NA", "1e999"]), max_size=60))
 def test_arbitrary_text_is_never_called_damaged(pieces):
     try:
         frame = read_table("".join(pieces).encode())
@@ -99,6 +91,4 @@ def test_units_names_and_the_order_of_columns_and_rows_change_nothing(seed, rows
     for at, column in enumerate(before.columns):
         was, now = frame.columns.get_loc(column.name), after.index(renamed[column.name])
         assert after.columns[now].kind == column.kind
-        np.testing.assert_array_equal(
-            after.values[:, now], before.values[order, at] * scales[was] + shifts[was]
-        )
+        np.testing.assert_array_equal(after.values[:, now], before.values[order, at] * scales[was] + shifts[was])

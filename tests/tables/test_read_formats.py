@@ -14,9 +14,7 @@ from causeboard.tables import limits
 from causeboard.tables.origin import origin
 from causeboard.tables.read import read_table
 
-FRAME = pd.DataFrame(
-    {"town": ["Köln", "Ulm", "Hof", "Ulm"], "size": [1.5, None, -3.25, 8], "n": [1, 20, 300, 7]}
-)
+FRAME = pd.DataFrame({"town": ["Köln", "Ulm", "Hof", "Ulm"], "size": [1.5, None, -3.25, 8], "n": [1, 20, 300, 7]})
 CSV = FRAME.to_csv(index=False).encode()
 
 
@@ -54,9 +52,7 @@ WRITERS = {
     "gz": lambda path: path.write_bytes(gzip.compress(CSV)),
     "bz2": lambda path: path.write_bytes(bz2.compress(CSV)),
     "xz": lambda path: path.write_bytes(lzma.compress(CSV)),
-    "zip": lambda path: path.write_bytes(
-        zipped(**{"a/t.csv": CSV, "__MACOSX/a/._t.csv": "", "README.txt": ""})
-    ),
+    "zip": lambda path: path.write_bytes(zipped(**{"a/t.csv": CSV, "__MACOSX/a/._t.csv": "", "README.txt": ""})),
 }
 
 
@@ -105,9 +101,7 @@ def test_sheets_are_chosen_by_name_or_position_and_a_cover_page_is_passed_over()
     assert list(frame.columns) == ["a", "b"]
     assert origin(frame).sheets == ["cover", "one", "two"]
     assert "also has 'cover' and 'two'" in origin(frame).notes[0]
-    assert (
-        list(read_table(data, sheet="two").columns) == list(read_table(data, sheet=3).columns) == ["c", "d"]
-    )
+    assert list(read_table(data, sheet="two").columns) == list(read_table(data, sheet=3).columns) == ["c", "d"]
     with pytest.raises(CauseboardError, match="Did you mean 'two'"):
         read_table(data, sheet="Two")
 

@@ -119,9 +119,7 @@ def test_the_way_for_large_files_gives_the_same_table(saved, monkeypatch):
     pd.testing.assert_frame_equal(read(saved), slow)
 
 
-@pytest.mark.parametrize(
-    ("odd", "value"), [("7", 7), ("2,5", 2.5), ("NA", np.nan), ("1.000", 1000), ("x", np.nan)]
-)
+@pytest.mark.parametrize(("odd", "value"), [("7", 7), ("2,5", 2.5), ("NA", np.nan), ("1.000", 1000), ("x", np.nan)])
 def test_an_odd_cell_deep_in_a_large_file_is_read_like_any_other(odd, value):
     half = "12345678;0,12345\r\n23456789;-1,25\r\n" * 40_000
     frame = read(f"x;y\r\n{half}{odd};1\r\n{half}")

@@ -80,9 +80,7 @@ def test_a_relation_that_one_row_breaks_is_not_exact():
 
 def test_a_category_under_other_labels_is_used_once():
     codes = np.arange(400) % 3
-    frame = normal().assign(
-        region=np.array(["n", "e", "s"])[codes], region_number=codes + 1, coast=codes == 1
-    )
+    frame = normal().assign(region=np.array(["n", "e", "s"])[codes], region_number=codes + 1, coast=codes == 1)
     assert aside(frame) == {"region_number"}
 
 

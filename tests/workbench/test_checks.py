@@ -11,9 +11,7 @@ from tests.made_results import made_causes, made_graph
 
 CHAIN = "a = uniform(-2, 2)\nb = a^2 + uniform(-1, 1)\nc = 2*tanh(b - 1) + laplace(0, 0.4)"
 FORK = "a = normal(0, 1)\nb = a + normal(0, 1)\nc = a + normal(0, 1)"
-HIDDEN = (
-    "hidden h = uniform(-2, 2)\na = h + uniform(-0.5, 0.5)\nb = h^2 + uniform(-0.5, 0.5)\nc = normal(0, 1)"
-)
+HIDDEN = "hidden h = uniform(-2, 2)\na = h + uniform(-0.5, 0.5)\nb = h^2 + uniform(-0.5, 0.5)\nc = normal(0, 1)"
 RUNS = 20
 
 
@@ -54,9 +52,7 @@ def test_drifting_or_grouped_rows_alone_do_not_set_them_off():
         ):
             frames.append(pd.DataFrame(values, columns=list("abc")).eval("b = a + b"))
     assert max(warnings(drifting, "abc", [("a", "b")])) <= 2
-    assert (
-        max(warnings([f.assign(patient=patient) for f in grouped], "abc", [("a", "b")], group="patient")) <= 2
-    )
+    assert max(warnings([f.assign(patient=patient) for f in grouped], "abc", [("a", "b")], group="patient")) <= 2
 
 
 def test_a_warning_names_the_columns_says_what_to_do_and_brings_its_plot():

@@ -3,9 +3,7 @@ from causeboard.workbench.compare import compare
 from tests.made_results import OPEN, made_causes, made_graph, noise
 
 FRAME = noise("abcde")
-FIRST = made_graph(
-    "abcde", {("a", "b"): {}, ("a", "c"): OPEN, ("c", "d"): OPEN, ("d", "e"): {}, ("a", "e"): {}}, FRAME
-)
+FIRST = made_graph("abcde", {("a", "b"): {}, ("a", "c"): OPEN, ("c", "d"): OPEN, ("d", "e"): {}, ("a", "e"): {}}, FRAME)
 SECOND = made_graph(
     "bcade",
     {("b", "a"): {}, ("c", "a"): OPEN, ("c", "d"): {}, ("d", "e"): {}, ("b", "e"): {"p_value": 0.001}},

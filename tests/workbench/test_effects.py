@@ -25,9 +25,7 @@ def test_the_band_covers_the_true_curve_in_the_users_units():
 
 
 def test_a_category_has_an_effect_for_each_level_and_none_on_itself():
-    frame = CURVED.sample(900).frame.assign(
-        region=np.random.default_rng(0).choice(["east", "north", "west"], 900)
-    )
+    frame = CURVED.sample(900).frame.assign(region=np.random.default_rng(0).choice(["east", "north", "west"], 900))
     frame["z"] += frame["region"].map({"east": 0, "north": 6, "west": 3})
     result = made_graph(["region", "z"], [("region", "z")], frame[["region", "z"]])
     effect = effect_curve(result, "region", "z", {})
@@ -49,9 +47,7 @@ def test_a_logged_cause_is_shown_in_its_own_units_and_gaps_are_skipped():
 
 
 def test_draws_for_a_node_centre_on_its_parents_theta_and_spread_as_its_interval():
-    result = cb.find_graph(
-        STRAIGHT.sample(3000).frame, knowledge=cb.Knowledge(tiers=[["z"], ["x"], ["y"], ["w"]])
-    )
+    result = cb.find_graph(STRAIGHT.sample(3000).frame, knowledge=cb.Knowledge(tiers=[["z"], ["x"], ["y"], ["w"]]))
     found, edge = theta_draws(result, "y", {}), result.edges().set_index(["source", "target"]).loc["x", "y"]
     assert set(found.draws) == {"x", "z"} and len(found.draws) >= 50
     assert not found.batches and "bootstrap" in found.description

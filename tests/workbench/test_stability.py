@@ -29,8 +29,7 @@ def test_true_edges_are_stable_and_stability_follows_alpha_and_the_correction():
     assert (edges["direction_stability"] >= 0.9).all()
     assert (result.edges(alpha=1, correction="none")["stability"] == 1).all()
     strict, corrected, lenient = (
-        result.refits.shares(*each, 2)["stability"].sum()
-        for each in ((0.01, "holm"), (0.5, "holm"), (0.5, "none"))
+        result.refits.shares(*each, 2)["stability"].sum() for each in ((0.01, "holm"), (0.5, "holm"), (0.5, "none"))
     )
     assert 2 <= strict <= corrected < lenient
 
@@ -82,9 +81,7 @@ def test_too_few_rows_to_halve_are_refused():
 def test_a_half_repeats_no_row_and_keeps_groups_whole_and_environments_in_proportion():
     values, codes = RANDOM.normal(size=(400, 2)), RANDOM.permutation(400) % 40
     assert len(set(half(table_of(values)))) == 200
-    assert (
-        sorted(np.bincount(codes[half(table_of(values, groups=codes))], minlength=40)) == [0] * 20 + [10] * 20
-    )
+    assert sorted(np.bincount(codes[half(table_of(values, groups=codes))], minlength=40)) == [0] * 20 + [10] * 20
     assert set(np.bincount(codes[half(table_of(values, environments=codes))])) == {5}
 
 

@@ -7,16 +7,13 @@ from causeboard.workbench.what_if import what_if
 from tests.made_results import made_graph, true_graph
 
 MEDIATED = parse(
-    "z = normal(0, 1)\nx = z + uniform(-2, 2)\nm = tanh(x) + normal(0, 0.5)\n"
-    "y = 2*m + 0.3*x^2 - 2*z + laplace(0, 0.5)"
+    "z = normal(0, 1)\nx = z + uniform(-2, 2)\nm = tanh(x) + normal(0, 0.5)\ny = 2*m + 0.3*x^2 - 2*z + laplace(0, 0.5)"
 )
 TRIANGLE = parse("z = normal(0, 1)\nx = z + normal(0, 1)\ny = x + 2*z + normal(0, 1)\nw = y + normal(0, 1)")
 
 
 def true_effect(model, column, value, target):
-    after, before = (
-        model.sample(200_000, interventions=do).frame[target].mean() for do in ({column: value}, {})
-    )
+    after, before = (model.sample(200_000, interventions=do).frame[target].mean() for do in ({column: value}, {}))
     return after - before
 
 
@@ -43,9 +40,7 @@ def test_an_open_edge_at_the_column_gives_the_answers_of_both_directions():
 def test_an_open_edge_on_the_only_path_puts_zero_in_the_range_from_either_end():
     result = true_graph(TRIANGLE, 20_000, 0, open_edges=[("y", "w")])
     found = what_if(result, "x", 1, "w", {})
-    assert (found.smallest, found.largest) == pytest.approx((0, 1), abs=0.06) and found.open_edges == (
-        ("y", "w"),
-    )
+    assert (found.smallest, found.largest) == pytest.approx((0, 1), abs=0.06) and found.open_edges == (("y", "w"),)
     backwards = what_if(result, "w", 1, "y", {})
     assert backwards.effect == 0 < backwards.largest and backwards.open_edges == (("y", "w"),)
     assert what_if(result, "x", 1, "y", {}).open_edges == ()

@@ -22,11 +22,7 @@ _DASHED = {"color": ORANGE, "dash": "dash", "width": 2}
 
 
 def check_chart(plot: Plot, key: str) -> None:
-    hover = (
-        {"hovertext": [plain(label) for label in plot.labels], "hoverinfo": "text"}
-        if len(plot.labels)
-        else {}
-    )
+    hover = {"hovertext": [plain(label) for label in plot.labels], "hoverinfo": "text"} if len(plot.labels) else {}
     traces: list[Part]
     if plot.kind == "bars":
         traces = [{"type": "bar", "orientation": "h", "x": list(plot.x), "marker": {"color": BLUE}}]
@@ -73,9 +69,7 @@ def rounds_chart(rounds: pd.DataFrame, order: list[str], score_label: str) -> No
     }
     height = max(220, 70 + 20 * len(order))
     across = axis("Round", dtick=max(1, len(order) // 12), showgrid=False)
-    show(
-        [heat, crosses], height, key="rounds", alt="Scores by round", xaxis=across, yaxis=rows_axis(order, 30)
-    )
+    show([heat, crosses], height, key="rounds", alt="Scores by round", xaxis=across, yaxis=rows_axis(order, 30))
 
 
 def losses_chart(training: pd.DataFrame, key: str) -> None:

@@ -123,9 +123,7 @@ def _run(question: str, given: Options) -> None:
             None,
             result.question.outcome,
         ):
-            raise click.UsageError(
-                f"'{given['file']}' answers another question. Open it with 'causeboard show'."
-            )
+            raise click.UsageError(f"'{given['file']}' answers another question. Open it with 'causeboard show'.")
         _reopen(result, given)
         return
     asked = _question(question, given)
@@ -138,9 +136,7 @@ def _run(question: str, given: Options) -> None:
 def _question(question: str, given: Options) -> Question:
     method = method_named(question, given["method"])
     values = setting_values(given)
-    if foreign := [
-        f"--{name.replace('_', '-')}" for name in values if name not in method.settings.declared()
-    ]:
+    if foreign := [f"--{name.replace('_', '-')}" for name in values if name not in method.settings.declared()]:
         raise click.UsageError(f"The method {method.name} has no setting {listed(foreign)}.")
     settings = method.settings.from_values(values)
     frame = data.frame_from(given)
@@ -226,9 +222,5 @@ def _print(result: Result, read: Reading, scores: dict[str, float]) -> None:
     say_table(table[[name for name in _PRINTED if name in table]])
     if scores:
         say()
-        say(
-            "Against the truth: "
-            + ", ".join(f"{SCORES[key][0]} {value:.4g}" for key, value in scores.items())
-            + "."
-        )
+        say("Against the truth: " + ", ".join(f"{SCORES[key][0]} {value:.4g}" for key, value in scores.items()) + ".")
     say_list("Notes", result.notes)

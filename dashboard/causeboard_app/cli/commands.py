@@ -42,9 +42,7 @@ class _LazyGroup(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-@click.option(
-    "--port", type=click.IntRange(1, 65535), metavar="N", help="By default, the first free from 8501."
-)
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="By default, the first free from 8501.")
 @click.option("--no-browser", is_flag=True, help="Print the dashboard's address without opening it.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run independent fits on this Dask cluster.")
 @click.version_option(package_name="causeboard", message="%(prog)s %(version)s")

@@ -54,14 +54,10 @@ PREPARATION = (
         help=f"Keep rows by a rule such as {_RULES}.",
     ),
     option("--keep-outliers", is_flag=True, help="Keep wild outliers, which otherwise become gaps."),
-    option(
-        "--group", metavar="COLUMN", help="Rows with the same value here belong together, as a patient's do."
-    ),
+    option("--group", metavar="COLUMN", help="Rows with the same value here belong together, as a patient's do."),
 )
 KNOWLEDGE = (
-    option(
-        "--knowledge", metavar="FILE", help="Tiers and forbidden or required edges, as Tetrad text or JSON."
-    ),
+    option("--knowledge", metavar="FILE", help="Tiers and forbidden or required edges, as Tetrad text or JSON."),
     option("--tier", multiple=True, metavar="COLUMNS", help="A time tier. Repeat it, earliest first."),
     option("--forbid", multiple=True, nargs=2, metavar="CAUSE EFFECT", help="Rule an edge out."),
     option("--require", multiple=True, nargs=2, metavar="CAUSE EFFECT", help="Rule an edge in."),
@@ -111,10 +107,7 @@ def knowledge_from(given: Options, names: Sequence[str]) -> Knowledge:
 def listed_in(text: str) -> list[str]:
     """`a, b` as two items. An item with a comma of its own goes in double quotes."""
     return [
-        item.strip()
-        for row in csv.reader(text.splitlines(), skipinitialspace=True)
-        for item in row
-        if item.strip()
+        item.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row if item.strip()
     ]
 
 
@@ -124,10 +117,7 @@ def _columns(texts: Iterable[str], names: Sequence[str]) -> tuple[str, ...]:
 
 def _split(text: str, names: Sequence[str], signs: str, example: str) -> tuple[str, str, str]:
     """Column, sign and value. A name may hold a sign too, so the longest name that fits is taken."""
-    splits = [
-        (text[: sign.start()].strip(), sign[0], text[sign.end() :].strip())
-        for sign in re.finditer(signs, text)
-    ]
+    splits = [(text[: sign.start()].strip(), sign[0], text[sign.end() :].strip()) for sign in re.finditer(signs, text)]
     if not splits:
         raise CauseboardError(f"Cannot read '{text}'. Write it like {example}.")
     if not (known := [split for split in splits if split[0] in names]):

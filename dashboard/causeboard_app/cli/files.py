@@ -16,8 +16,7 @@ def is_saved(path: str) -> bool:
 def saved_result(path: str) -> Result:
     if not is_saved(path):
         raise CauseboardError(
-            f"'{path}' is not a saved result. Make one with: "
-            f"causeboard graph FILE --out result{archive.SUFFIX}"
+            f"'{path}' is not a saved result. Make one with: causeboard graph FILE --out result{archive.SUFFIX}"
         )
     return archive.load(path)
 
@@ -29,9 +28,7 @@ def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str | Non
     for output in filter(None, outputs):
         path = as_path(output).resolve()
         if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
-            raise CauseboardError(
-                f"Writing '{output}' would replace a file that is being read. Choose another name."
-            )
+            raise CauseboardError(f"Writing '{output}' would replace a file that is being read. Choose another name.")
         if path in seen:
             raise CauseboardError(f"'{output}' is named for two outputs. Choose another name for one.")
         if path.is_dir() or not path.parent.is_dir():

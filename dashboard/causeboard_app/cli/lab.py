@@ -37,10 +37,7 @@ from causeboard_app.cli.terminal import progress_bar, say_bytes, say_json, say_l
 
 _MODEL = click.Argument(["model"])
 _RANDOM = setting_options({"random": RandomSettings})
-_MODELS = (
-    "MODEL is 'random', a file of equations such as 'y = 2*x + normal(0, 0.3)', "
-    f"or one of {', '.join(PRESETS)}."
-)
+_MODELS = f"MODEL is 'random', a file of equations such as 'y = 2*x + normal(0, 0.3)', or one of {', '.join(PRESETS)}."
 _ENOUGH_F1 = 0.9
 
 
@@ -82,9 +79,7 @@ def simulate(given: Options) -> None:
     option("--method", multiple=True, default=["kiko+"], metavar="NAMES", help="Default: kiko+."),
     option("--rows", default="100,300,1000,3000", metavar="SIZES", help="Default: 100,300,1000,3000."),
     option("--repeats", type=int, default=REPEATS.default, metavar="N", help=REPEATS.help),
-    option(
-        "--target", metavar="COLUMN", help="The outcome, for methods that have one. Default: the model's."
-    ),
+    option("--target", metavar="COLUMN", help="The outcome, for methods that have one. Default: the model's."),
     SEED,
     *READING,
     JSON,
@@ -116,10 +111,7 @@ def sweep(given: Options) -> None:
     say_table(_means(runs))
     say_list(
         f"Rows needed for a mean F1 of {_ENOUGH_F1}",
-        (
-            f"{method}: {f'{rows:,}' if rows else 'not reached at these sizes'}"
-            for method, rows in needed.items()
-        ),
+        (f"{method}: {f'{rows:,}' if rows else 'not reached at these sizes'}" for method, rows in needed.items()),
     )
     say_list("Refused", filter(None, runs["refusal"].unique()))
 

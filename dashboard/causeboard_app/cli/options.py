@@ -21,9 +21,7 @@ def option(*names: str, **details: Any) -> click.Option:
     return click.Option(names, **details)
 
 
-def command(
-    *parameters: click.Parameter, about: str = ""
-) -> Callable[[Callable[[Options], None]], click.Command]:
+def command(*parameters: click.Parameter, about: str = "") -> Callable[[Callable[[Options], None]], click.Command]:
     """A command whose help is `about`, or else the function's docstring."""
     return lambda run: click.Command(
         None, callback=lambda **given: run(given), params=list(parameters), help=about or run.__doc__
@@ -54,9 +52,7 @@ READING = (
     ),
 )
 WORKERS = (
-    option(
-        "--workers", type=int, metavar="N", help="Use at most so many local processes. Default: all cores."
-    ),
+    option("--workers", type=int, metavar="N", help="Use at most so many local processes. Default: all cores."),
     option("--scheduler", metavar="ADDRESS", help="Run independent fits on this Dask cluster."),
 )
 
@@ -76,11 +72,7 @@ def working(given: Options, stage: str) -> Iterator[ProgressCallback | None]:
 def typed_flags(parameters: tuple[click.Parameter, ...]) -> list[str]:
     """Those of the options that the user gave, as flags."""
     source = click.get_current_context().get_parameter_source
-    return [
-        each.opts[0]
-        for each in parameters
-        if source(str(each.name)) == click.core.ParameterSource.COMMANDLINE
-    ]
+    return [each.opts[0] for each in parameters if source(str(each.name)) == click.core.ParameterSource.COMMANDLINE]
 
 
 def setting_options(owners: Mapping[str, type[Settings]]) -> tuple[click.Option, ...]:
@@ -90,9 +82,7 @@ def setting_options(owners: Mapping[str, type[Settings]]) -> tuple[click.Option,
         declared = {key: owner.declared()[name] for key, owner in owners.items() if name in owner.declared()}
         first = next(iter(declared.values()))
         flag, kind = name.replace("_", "-"), type(first.default)
-        others = (
-            f"{each.default} for {key}" for key, each in declared.items() if each.default != first.default
-        )
+        others = (f"{each.default} for {key}" for key, each in declared.items() if each.default != first.default)
         scope = "" if len(declared) == len(owners) else f"({', '.join(declared)}) "
         options.append(
             option(

@@ -84,9 +84,7 @@ def say_table(table: "pd.DataFrame") -> None:
         width = max(map(cell_len, cells))
         pads = (" " * (width - cell_len(cell)) for cell in cells)
         to_right = values.dtype.kind in "fiu"
-        columns.append(
-            [pad + cell if to_right else cell + pad for cell, pad in zip(cells, pads, strict=True)]
-        )
+        columns.append([pad + cell if to_right else cell + pad for cell, pad in zip(cells, pads, strict=True)])
     print("", *("  ".join(row).rstrip() for row in zip(*columns, strict=True)), sep="\n", flush=True)
 
 
@@ -137,8 +135,6 @@ def progress_bar(stage: str) -> Iterator[ProgressCallback | None]:
         progress.TaskProgressColumn(),
         progress.TimeRemainingColumn(compact=True),
     )
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(plain(stage), total=None)
         yield lambda done, stage: bar.update(task, total=1, completed=done, description=plain(stage))

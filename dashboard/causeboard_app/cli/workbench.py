@@ -34,9 +34,7 @@ def check(given: Options) -> None:
 
 @command(
     _SAVED,
-    option(
-        "--set", nargs=2, required=True, metavar="COLUMN VALUE", help="A number in its units, or a level."
-    ),
+    option("--set", nargs=2, required=True, metavar="COLUMN VALUE", help="A number in its units, or a level."),
     option("--target", metavar="COLUMN", help="The column to watch. Default: the result's outcome."),
     *READING,
     JSON,

@@ -21,9 +21,7 @@ from causeboard_app.visit import Visit
 from causeboard_app.waiting import follow
 from causeboard_assets import EXAMPLES
 
-_FORMATS = (
-    "CSV or other text, Excel, ODS, Parquet, Feather, JSON, Stata or SPSS, also zipped; or a saved analysis."
-)
+_FORMATS = "CSV or other text, Excel, ODS, Parquet, Feather, JSON, Stata or SPSS, also zipped; or a saved analysis."
 _READER_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
@@ -72,14 +70,10 @@ def reader_options(visit: Visit, upload: Upload, sheets: list[str], key: str) ->
     """Overrides for the reader's guesses. Changing one reads the file again."""
 
     def change(option: str, value: Any) -> None:
-        options = {
-            name: chosen for name, chosen in (upload.options | {option: value}).items() if chosen is not None
-        }
+        options = {name: chosen for name, chosen in (upload.options | {option: value}).items() if chosen is not None}
         _read(visit, replace(upload, options=options))
 
-    choices = (
-        {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
-    ) | _READER_CHOICES
+    choices = ({"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}) | _READER_CHOICES
     with st.container(horizontal=True, gap="xsmall"):
         for option, (label, texts) in choices.items():
             bound(
@@ -106,9 +100,7 @@ def _take(visit: Visit, name: str, content: bytes) -> None:
 
 def _read(visit: Visit, upload: Upload) -> None:
     def read(_callback: ProgressCallback) -> Dataset:
-        return Dataset(
-            upload.name, read_table(upload.content, name=upload.name, **upload.options), upload=upload
-        )
+        return Dataset(upload.name, read_table(upload.content, name=upload.name, **upload.options), upload=upload)
 
     def arrived(dataset: Dataset) -> None:
         # A corrected or longer file with the same columns is asked the same question.

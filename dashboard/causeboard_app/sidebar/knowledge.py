@@ -21,8 +21,7 @@ def knowledge_section(visit: Visit) -> None:
     if not section.open:
         if stated:
             aside(
-                f"{counted(len(known.tiers), 'tier')}, {len(known.required)} required, "
-                f"{len(known.forbidden)} forbidden"
+                f"{counted(len(known.tiers), 'tier')}, {len(known.required)} required, {len(known.forbidden)} forbidden"
             )
         return
     with section, st.container(gap="xsmall"):
@@ -30,9 +29,7 @@ def knowledge_section(visit: Visit) -> None:
         _new_statement(visit)
         _statements(visit)
         with st.container(horizontal=True, gap="xsmall"):
-            action(
-                "Undo", visit.undo, icon=":material/undo:", disabled=not visit.earlier_knowledge, key="undo"
-            )
+            action("Undo", visit.undo, icon=":material/undo:", disabled=not visit.earlier_knowledge, key="undo")
             action("Clear", lambda: visit.know(Knowledge()), disabled=not known)
         _tetrad_file(visit)
 

@@ -36,11 +36,7 @@ class Lab:
     def model(self) -> Model:
         if self.choice == TYPED:
             return parse(self.equations)
-        return (
-            random_model(self.random, self.seed)
-            if self.choice == RANDOM
-            else PRESETS[self.choice].model(self.seed)
-        )
+        return random_model(self.random, self.seed) if self.choice == RANDOM else PRESETS[self.choice].model(self.seed)
 
 
 def simulation_form(visit: Visit) -> None:

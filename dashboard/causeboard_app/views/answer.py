@@ -33,9 +33,7 @@ def answer_view() -> None:
         headline(result.summary(**run.reading))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container():
-                aside(
-                    f"{run.dataset.title} · {result.data.rows:,} rows used · {result.caption(**run.reading)}"
-                )
+                aside(f"{run.dataset.title} · {result.data.rows:,} rows used · {result.caption(**run.reading)}")
             run_picker(visit)
         left, right = st.columns([2.05, 1])
     with left:

@@ -23,9 +23,7 @@ _FIELDS = [
 def compare_view(visit: Visit, run: Run) -> None:
     names = set(run.result.data.names)
     others = {
-        each.id: each
-        for each in visit.desk.runs
-        if each is not run and len(names & set(each.result.data.names)) > 1
+        each.id: each for each in visit.desk.runs if each is not run and len(names & set(each.result.data.names)) > 1
     }
     if others:
         chosen = st.selectbox(

@@ -86,11 +86,7 @@ def _inspection(visit: Visit, found: Inspection) -> None:
 def _suggestions(found: Inspection, now: Preparation) -> list[tuple[str, Preparation]]:
     """The first few. A missing-value code seldom comes in one column alone, so several are offered as one."""
     offered = [(column.name, each) for column in found.columns for each in column.suggestions]
-    codes = {
-        name: each.preparation.missing[name]
-        for name, each in offered
-        if each.preparation.missing != now.missing
-    }
+    codes = {name: each.preparation.missing[name] for name, each in offered if each.preparation.missing != now.missing}
     together = []
     # Zero is often a real value, so that is for the user to judge column by column.
     codes = {name: each for name, each in codes.items() if each[-1] != 0}
@@ -98,11 +94,7 @@ def _suggestions(found: Inspection, now: Preparation) -> list[tuple[str, Prepara
         values = " or ".join(dict.fromkeys(str(each[-1]) for each in codes.values()))
         text = f"{values} stands apart from the other values of {listed(codes)}. Count it as missing?"
         together = [(text, replace(now, missing={**now.missing, **codes}))]
-    apart = [
-        (f"{name}: {each.text}", each.preparation)
-        for name, each in offered
-        if not together or name not in codes
-    ]
+    apart = [(f"{name}: {each.text}", each.preparation) for name, each in offered if not together or name not in codes]
     return together + apart[:_MOST_SUGGESTIONS]
 
 

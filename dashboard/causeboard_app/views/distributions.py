@@ -27,9 +27,7 @@ def distributions_view(visit: Visit, run: Run) -> None:
         return
     draws = found.draws.dropna(axis="columns", how="all")
     if draws.empty:
-        line(
-            f"Nothing with a slope leads to {node} at this α. A column of three or more categories has none."
-        )
+        line(f"Nothing with a slope leads to {node} at this α. A column of three or more categories has none.")
         return
     aside(f"{found.description} The solid line is zero{', and the dashed line the true θ' if truth else ''}.")
     names = list(draws.columns)
@@ -42,9 +40,7 @@ def distributions_view(visit: Visit, run: Run) -> None:
         for cell, index in zip(st.columns(_ACROSS), range(start, len(names)), strict=False):
             with cell.container(gap="xxsmall"):
                 line(" on ".join(slopes[index]))
-                theta_histogram(
-                    draws[names[index]].dropna(), true_slope(truth, slopes[index]), f"theta-{index}"
-                )
+                theta_histogram(draws[names[index]].dropna(), true_slope(truth, slopes[index]), f"theta-{index}")
 
 
 def _chosen_column(visit: Visit, run: Run, targets: list[str]) -> str | None:

@@ -64,9 +64,7 @@ def _number(name: str, label: str, written: Callable[[float], str] = "{:.0%}".fo
 
 
 def _link(row: Row) -> Markup:
-    return noted(
-        f"{row['source']} {'→' if row['direction'] == 'firm' else '–'} {row['target']}", _remark(row)
-    )
+    return noted(f"{row['source']} {'→' if row['direction'] == 'firm' else '–'} {row['target']}", _remark(row))
 
 
 def _remark(row: Row) -> str:
@@ -95,9 +93,7 @@ def _forest(run: Run, table: pd.DataFrame, rows: list[Row]) -> Field:
         edges = [(row["source"], row["target"]) for row in rows]
     else:
         edges = slope_edges(run.result, [row["variable"] for row in rows], outcome)
-    true = (
-        np.array([true_slope(run.dataset.truth, edge) for edge in edges], float) * scaled["scale"].to_numpy()
-    )
+    true = np.array([true_slope(run.dataset.truth, edge) for edge in edges], float) * scaled["scale"].to_numpy()
     marks = np.column_stack([*(scaled[name] for name in ("theta", "ci_low", "ci_high")), true])
     finite = marks[np.isfinite(marks)]
     forest = Forest(finite.min(initial=0), finite.max(initial=0))
@@ -120,6 +116,4 @@ def _stability(visit: Visit, run: Run) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         resamples = st.number_input("Refits", 2, MOST_RESAMPLES, 30, step=10, key="resamples", width=140)
-        action(
-            "Measure stability", partial(visit.resample, run, resamples), disabled=visit.awaited is not None
-        )
+        action("Measure stability", partial(visit.resample, run, resamples), disabled=visit.awaited is not None)

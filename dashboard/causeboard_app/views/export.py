@@ -31,26 +31,20 @@ def export_view(visit: Visit, run: Run) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for key in keys:
                 form, content = FORMATS[key], partial(export, result, key, reading, positions, truth)
-                download(
-                    form.title, content, stem + form.suffix, form.mime, help=form.help, key=f"export-{key}"
-                )
+                download(form.title, content, stem + form.suffix, form.mime, help=form.help, key=f"export-{key}")
         if warnings := dict.fromkeys(caveat for key in keys for caveat in caveats(result, key)):
             bullets(warnings)
 
     heading("Report")
     aside(FORMATS["html"].help)
     inputs = (run.id, id(result), str(truth), *reading.values(), *positions.items())
-    if visit.side_jobs.get("report", (None,))[0] == inputs or st.button(
-        "Write the report", key="write-report"
-    ):
+    if visit.side_jobs.get("report", (None,))[0] == inputs or st.button("Write the report", key="write-report"):
         task = partial(export, result, "html", reading, positions, truth)
         if report := computed(visit, "report", inputs, task, "Writing the report", heavy=True):
             download("HTML report", report, f"{stem}.html", "text/html", key="export-html", type="primary")
 
     heading("Save this analysis")
-    aside(
-        f"One file with the data, settings and evidence. Drop it on Upload to reopen it at any α. {KEEPING}"
-    )
+    aside(f"One file with the data, settings and evidence. Drop it on Upload to reopen it at any α. {KEEPING}")
     download("Save", partial(dumps, result), f"{stem}.causeboard", "application/zip", key="export-archive")
 
     heading("Copy as Python")

@@ -123,14 +123,10 @@ def _new_filter(visit: Visit, report: ColumnReport) -> None:
         else:
             st.multiselect("Rows where it is", report.labels, key=f"{key}-values", accept_new_options=True)
 
-        st.selectbox(
-            "are", list(_FILTERING), format_func=_FILTERING.__getitem__, key=f"{key}-drop", width=170
-        )
+        st.selectbox("are", list(_FILTERING), format_func=_FILTERING.__getitem__, key=f"{key}-drop", width=170)
 
         def add() -> None:
-            typed = {
-                part: st.session_state.get(f"{key}-{part}") for part in ("values", "low", "high", "drop")
-            }
+            typed = {part: st.session_state.get(f"{key}-{part}") for part in ("values", "low", "high", "drop")}
             added = Filter(report.name, **{part: value for part, value in typed.items() if value})
             _prepare(visit, filters=_member(visit.question.preparation.filters, added, True))
 

@@ -34,19 +34,13 @@ def selection_view(visit: Visit, run: Run) -> None:
 
 def _overview(visit: Visit, run: Run) -> None:
     before = next((each for each in visit.desk.runs if each.number == run.number - 1), None)
-    if (
-        before
-        and before.dataset is run.dataset
-        and before.result.question.outcome == run.result.question.outcome
-    ):
+    if before and before.dataset is run.dataset and before.result.question.outcome == run.result.question.outcome:
         heading(f"What changed since run {before.number}")
         line(compare(before.result, run.result, run.reading).summary)
     heading("Click a link or a column")
     aside("Its evidence appears here, and you can correct it. Drag columns to move them.")
     if len(run.result.data.columns) > _CROWDED:
-        aside(
-            "In a graph this large, find a column by name and show its Neighbours, or switch to the Matrix."
-        )
+        aside("In a graph this large, find a column by name and show its Neighbours, or switch to the Matrix.")
     if run.dataset.about:
         heading("The data")
         aside(run.dataset.about)
@@ -106,11 +100,7 @@ def _link(visit: Visit, run: Run, first: str, second: str) -> None:
     result, reading = run.result, run.reading
     edges = result.edges(**reading)
     shown = _between(edges, first, second)
-    edge = (
-        shown
-        if shown is not None
-        else _between(result.links(reading["correction"], reading["gap"]), first, second)
-    )
+    edge = shown if shown is not None else _between(result.links(reading["correction"], reading["gap"]), first, second)
     source, target = (first, second) if edge is None else (edge["source"], edge["target"])
     is_firm = shown is not None and shown["direction"] == "firm"
     heading(f"{source} {'→' if is_firm else '–'} {target}")
@@ -173,9 +163,7 @@ def _corrections(visit: Visit, source: str, target: str, is_firm: bool) -> None:
 
     if stated := _stated(known, source, target):
         notice(stated)
-        action(
-            "Undo", visit.undo, icon=":material/undo:", disabled=not visit.earlier_knowledge, key="undo-link"
-        )
+        action("Undo", visit.undo, icon=":material/undo:", disabled=not visit.earlier_knowledge, key="undo-link")
         return
     with st.container(horizontal=True, gap="xxsmall"):
         if is_firm:
@@ -189,9 +177,7 @@ def _corrections(visit: Visit, source: str, target: str, is_firm: bool) -> None:
             for key, edge in (("forwards", forward), ("backwards", backward)):
                 label = f"{code_span(edge[0])} is the cause"
                 offer(label, partial(known.requiring, edge), key, "Require the arrow from this column.")
-        offer(
-            "Impossible", partial(known.forbidding, forward, backward), "impossible", "Forbid it both ways."
-        )
+        offer("Impossible", partial(known.forbidding, forward, backward), "impossible", "Forbid it both ways.")
 
 
 def _stated(known: Knowledge, first: str, second: str) -> str:

@@ -13,11 +13,7 @@ from causeboard_app.text import interval
 
 def slope_edges(result: Result, names: list[str], node: str) -> list[Edge]:
     """Each name's θ is its slope on `node`, except that of an outcome's effect or co-parent."""
-    ends = (
-        result.remembered("slope edges", lambda: _by_candidate(result))
-        if node == result.question.outcome
-        else {}
-    )
+    ends = result.remembered("slope edges", lambda: _by_candidate(result)) if node == result.question.outcome else {}
     return [ends.get(name, (name, node)) for name in names]
 
 

@@ -57,9 +57,7 @@ def _findings(runs: pd.DataFrame, titles: dict[str, str], alpha: float) -> None:
         for name, rows in rows_needed(runs, _ENOUGH).items()
     )
     labels = {key: label for key, (label, _) in SCORES.items() if runs[key].notna().any()}
-    measure = st.segmented_control(
-        "Score", list(labels), default="f1", required=True, format_func=labels.__getitem__
-    )
+    measure = st.segmented_control("Score", list(labels), default="f1", required=True, format_func=labels.__getitem__)
     sweep_chart(averages(runs, measure), titles, labels[measure])
     aside(f"Means at α = {alpha:g}. The bars run from the 10th to the 90th percentile.")
     if refusals := sorted(set(runs["refusal"]) - {""}):

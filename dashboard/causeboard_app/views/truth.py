@@ -37,13 +37,7 @@ def _scores(run: Run, truth: Truth) -> None:
     with st.container(horizontal=True):
         for key, value in score(run.result, truth, **run.reading).items():
             label, help = SCORES[key]
-            shown = (
-                "–"
-                if math.isnan(value)
-                else f"{value:,.0f}"
-                if key in ("shd", "sid", "stab")
-                else f"{value:.2f}"
-            )
+            shown = "–" if math.isnan(value) else f"{value:,.0f}" if key in ("shd", "sid", "stab") else f"{value:.2f}"
             st.metric(label, shown, help=help)
     aside(
         "An open link counts in the direction of the result's order."
@@ -73,9 +67,7 @@ def _upload(dataset: Dataset) -> None:
 
 def _model(dataset: Dataset, equations: str) -> None:
     heading("The model")
-    st.code(
-        equations, language=None, wrap_lines=True, height=260 if equations.count("\n") > 11 else "content"
-    )
+    st.code(equations, language=None, wrap_lines=True, height=260 if equations.count("\n") > 11 else "content")
     with st.container(horizontal=True):
         action("Edit these equations", partial(edit_equations, equations))
         save = partial(st.download_button, mime="text/csv", on_click="ignore", icon=":material/download:")

@@ -19,11 +19,7 @@ def batch_count(columns: Columns, wanted: int) -> int:
     """As many batches as were asked for, if each then has rows enough for a regression on every column."""
     table = columns.table
     needed = 2 * sum(max(len(column.levels) - 1, 1) for column in table.columns) + 20
-    count = min(
-        wanted,
-        table.rows // needed,
-        table.rows if table.groups is None else len(np.unique(table.groups)) // 2,
-    )
+    count = min(wanted, table.rows // needed, table.rows if table.groups is None else len(np.unique(table.groups)) // 2)
     if count < 3:
         raise CauseboardError(
             f"Testing on batches takes at least {3 * needed:,} rows for these columns, in six or more groups if rows "
@@ -42,9 +38,7 @@ def batch_estimates(whole: Estimator, wanted: list[int]) -> dict[int, Estimate]:
         batch.series = columns.series
         part = progress.part(0.7 * done / count, 0.7 * (done + 1) / count)
         found.append(
-            Estimator(batch, whole.target, whole.candidates, whole.settings, whole.seed, part).estimates(
-                wanted
-            )
+            Estimator(batch, whole.target, whole.candidates, whole.settings, whole.seed, part).estimates(wanted)
         )
     whole.progress = progress.part(0.7, 1)
     return {

@@ -59,18 +59,14 @@ class SharedGram:
             self.precisions, self.coefficients, self._coefficients(features), strict=True
         ):
             both = np.concatenate([own, others])
-            fits.append(
-                both - both[:, block] @ np.linalg.solve(precision[block[:, None], block], precision[block])
-            )
+            fits.append(both - both[:, block] @ np.linalg.solve(precision[block[:, None], block], precision[block]))
         residuals = self._residuals(np.concatenate([self.response, features]), fits)
         return residuals[: len(self.response)], residuals[len(self.response) :]
 
     def _coefficients(self, features: Floats) -> list[Floats]:
         crosses = [features[:, fold] @ self.design[:, fold].T for fold in self.folds]
         total = sum(crosses)
-        return [
-            (total - cross) @ precision for cross, precision in zip(crosses, self.precisions, strict=True)
-        ]
+        return [(total - cross) @ precision for cross, precision in zip(crosses, self.precisions, strict=True)]
 
     def _residuals(self, features: Floats, coefficients: list[Floats]) -> Floats:
         fits = np.empty_like(features)

@@ -54,22 +54,14 @@ class Estimator:
         found = defaultdict(list)
         if wanted and self.columns.count(rows) >= max(settings.folds, len(self.drivers)) + 4:
             flexible = Controls(self.columns, self.target, self.drivers, rows, generous=True)
-            controls = (
-                flexible
-                if settings.learner == "auto"
-                else Controls(self.columns, self.target, [], rows, False)
-            )
+            controls = flexible if settings.learner == "auto" else Controls(self.columns, self.target, [], rows, False)
             done = 0.0
             for dependence, alike in flexible.dependences(wanted):
                 for straight, tested in self._designs(alike):
                     for repeat in range(settings.repeats):
                         start, done = done, done + len(tested) / (len(wanted) * settings.repeats)
                         split = Split(
-                            controls,
-                            straight,
-                            dependence,
-                            settings.folds,
-                            np.random.default_rng([self.seed, repeat]),
+                            controls, straight, dependence, settings.folds, np.random.default_rng([self.seed, repeat])
                         )
                         penalty = 1.0 if self.sparse else settings.regularisation
                         for column, estimate in split.estimates(

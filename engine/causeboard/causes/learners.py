@@ -33,9 +33,7 @@ def regressor(learner: Any, penalty: float, seed: int) -> Any:
         )
     model = clone(learner, safe=False)
     parameters = model.get_params() if hasattr(model, "get_params") else {}
-    unseeded = {
-        name: seed for name, value in parameters.items() if name.endswith("random_state") and value is None
-    }
+    unseeded = {name: seed for name, value in parameters.items() if name.endswith("random_state") and value is None}
     return MultiOutputRegressor(model.set_params(**unseeded) if unseeded else model)
 
 
@@ -57,7 +55,5 @@ def held_out_residuals(
             residuals[fold] = targets[fold] - fresh.predict(others[fold])
         except (ValueError, TypeError) as error:
             reason = " ".join(str(error).split())
-            raise CauseboardError(
-                f"The learner could not be fitted ({reason}). Use a regressor, or 'auto'."
-            ) from error
+            raise CauseboardError(f"The learner could not be fitted ({reason}). Use a regressor, or 'auto'.") from error
     return residuals.T[: len(response)], residuals.T[len(response) :]

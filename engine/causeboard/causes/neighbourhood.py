@@ -46,9 +46,7 @@ class Neighbourhood:
         """Whether every link of the outcome has evidence of its own, which more columns would not change."""
         outcome = self.outcome
         incoming = {self.edges[column, outcome]["reason"] for column in self.parents(outcome)}
-        outgoing = {
-            self.edges[outcome, column]["reason"] for column in self.later if self.has(outcome, column)
-        }
+        outgoing = {self.edges[outcome, column]["reason"] for column in self.later if self.has(outcome, column)}
         return incoming - {"collider"} | outgoing <= {"fit", "knowledge"}
 
 
@@ -72,7 +70,5 @@ def _search(problem: Problem[Any], others: list[int], may_follow: Flags, progres
     table = problem.table.select(chosen)
     graph = kiko_plus.fit(Problem(table, constraints, _SETTINGS, problem.seed, progress))
     place = dict(zip(table.names, chosen, strict=True))
-    edges = {
-        (place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")
-    }
+    edges = {(place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")}
     return Neighbourhood(problem.outcome, [place[name] for name in graph.order], edges, graph.notes)

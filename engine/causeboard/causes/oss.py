@@ -14,7 +14,7 @@ class OssSettings(Settings):
         "The outcome causes no other column",
         "True if the outcome was measured after everything else. Otherwise causes are told from effects by the data.",
     )
-    learner: Any = setting(
+    learner: str = setting(
         "auto",
         "Learner",
         "How the other columns are accounted for. Only 'auto' also finds causes whose effect is curved.",
@@ -27,12 +27,8 @@ class OssSettings(Settings):
         "'cross-fit' tests all rows at once. 'batches' is the paper's test of θ estimates from disjoint batches.",
         choices=("cross-fit", "batches"),
     )
-    folds: int = setting(
-        5, "Folds", "Each fold is predicted by a learner trained on the others.", low=2, high=20
-    )
-    repeats: int = setting(
-        1, "Repeats", "How many random splits into folds to take the median over.", low=1, high=100
-    )
+    folds: int = setting(5, "Folds", "Each fold is predicted by a learner trained on the others.", low=2, high=20)
+    repeats: int = setting(1, "Repeats", "How many random splits into folds to take the median over.", low=1, high=100)
     batches: int = setting(
         50, "Batches", "How many batches the 'batches' test uses, if there are rows enough.", low=3, high=1000
     )
@@ -53,7 +49,7 @@ def _published(name: str, default: Any) -> Any:
 @dataclass(frozen=True)
 class PublishedOssSettings(OssSettings):
     outcome_is_last: bool = _published("outcome_is_last", True)
-    learner: Any = _published("learner", "linear")
+    learner: str = _published("learner", "linear")
     inference: str = _published("inference", "batches")
 
 

@@ -41,19 +41,9 @@ class Split:
     """The design is the controls' flexible terms, then each `straight` column that is not among them."""
 
     def __init__(
-        self,
-        controls: Controls,
-        straight: list[int],
-        dependence: Dependence,
-        folds: int,
-        rng: np.random.Generator,
+        self, controls: Controls, straight: list[int], dependence: Dependence, folds: int, rng: np.random.Generator
     ) -> None:
-        self.controls, self.columns, self.filter, self.rng = (
-            controls,
-            controls.columns,
-            dependence.filter,
-            rng,
-        )
+        self.controls, self.columns, self.filter, self.rng = (controls, controls.columns, dependence.filter, rng)
         self.rows = controls.response.shape[1]
         self.folds = Folds(self.rows, folds, dependence.clusters, rng)
         clusters = None if dependence.clusters is None else dependence.clusters[self.folds.order]
@@ -67,9 +57,7 @@ class Split:
         count = min(_BOOTSTRAP_BLOCKS, self.rows if clusters is None else clusters.max() + 1)
         self._resampled = rng.multinomial(count, np.full(count, 1 / count), DRAWS).T.astype(float)
 
-    def estimates(
-        self, tested: list[int], settings: OssSettings, penalty: float, progress: Progress
-    ) -> Estimates:
+    def estimates(self, tested: list[int], settings: OssSettings, penalty: float, progress: Progress) -> Estimates:
         if settings.learner not in ("auto", "linear", "lasso"):
             return self._by_regressor(tested, settings, progress)
         response = self._arranged(self.controls.response)
@@ -97,23 +85,15 @@ class Split:
             block, leading = self.blocks[column], controls.leading_without(column)
             terms = self.terms - len(block)
             freedom = self.dependence.freedom(self.rows, terms)
-            probe = Probe.affordable(
-                len(columns.basis(column)), len(leading), columns.is_category(column), freedom
-            )
+            probe = Probe.affordable(len(columns.basis(column)), len(leading), columns.is_category(column), freedom)
             features = self._arranged(probe.features([columns.block(column)[:, controls.rows]], leading)[0])
             left, novel = shared.leave_out(block, features)
             signal = left
             if columns.table.columns[controls.target].kind == "number":
-                others = (
-                    np.delete(everyone, controls.given.index(column), 0)
-                    if column in controls.given
-                    else everyone
-                )
+                others = np.delete(everyone, controls.given.index(column), 0) if column in controls.given else everyone
                 signal = evened(left[0], others, shared.response[0] - left[0])[None]
             slack = model_error(
-                float(np.vdot(left, left) / (np.vdot(shared.response, shared.response) + TINY)),
-                features[:1],
-                novel[:1],
+                float(np.vdot(left, left) / (np.vdot(shared.response, shared.response) + TINY)), features[:1], novel[:1]
             )
             yield from self._weighed([column], left[None], signal[None], novel[None], probe, terms, slack)
 
@@ -144,9 +124,7 @@ class Split:
             if columns.gappy[column]:
                 own[:, np.isnan(columns.table.values[self.controls.rows, column])[self.folds.order]] = 0
         links = weigh(left, signal, novel, probe, self.dependence, terms, slack)
-        draws = self._resampled_sums(novel[:, 0], left[:, 0]) / (
-            self._resampled_sums(novel[:, 0], novel[:, 0]) + TINY
-        )
+        draws = self._resampled_sums(novel[:, 0], left[:, 0]) / (self._resampled_sums(novel[:, 0], novel[:, 0]) + TINY)
         for column, link, own_left, own_draws in zip(batch, links, left, draws, strict=True):
             unit = columns.unit(self.controls.target) / columns.unit(column)
             largest = max(abs(link.ci_low), abs(link.ci_high))
@@ -155,10 +133,7 @@ class Split:
                 largest = (
                     np.sqrt(link.strength) + 2 / np.sqrt(self.dependence.units(self.rows, terms))
                 ) * own_left.std()
-            yield (
-                column,
-                Estimate(link.in_units(unit), own_draws * unit, np.inf if np.isnan(largest) else largest),
-            )
+            yield (column, Estimate(link.in_units(unit), own_draws * unit, np.inf if np.isnan(largest) else largest))
 
     def _resampled_sums(self, first: Floats, second: Floats) -> Floats:
         """Σ first × second over each bootstrap resample of the clusters, or of blocks of the shuffled rows."""
@@ -166,9 +141,7 @@ class Split:
         if clusters is not None:
             return group_sums(first * second, clusters % count) @ self._resampled
         whole = self.rows - self.rows % count
-        sums = np.einsum(
-            "sbr,sbr->sb", *(each[:, :whole].reshape(len(each), count, -1) for each in (first, second))
-        )
+        sums = np.einsum("sbr,sbr->sb", *(each[:, :whole].reshape(len(each), count, -1) for each in (first, second)))
         sums[:, : self.rows - whole] += first[:, whole:] * second[:, whole:]
         return sums @ self._resampled
 
@@ -179,9 +152,7 @@ class Split:
         """Filled a column at a time, so that a long design is never held twice."""
         design = np.empty((self.terms, self.rows))
         for term, values in enumerate(self._term_values()):
-            np.take(
-                self.filter(values) if filtered else values, self.folds.order, out=design[term], mode="clip"
-            )
+            np.take(self.filter(values) if filtered else values, self.folds.order, out=design[term], mode="clip")
         return design
 
     def _term_values(self) -> Iterator[Floats]:

@@ -43,10 +43,7 @@ class Roles:
         self.notes = [SERIES_NOTE] * self.columns.series
         constraints = problem.constraints
         self.stated = constraints.required[:, self.outcome] | constraints.required[self.outcome]
-        self.may_cause, self.may_follow = (
-            constraints.allowed[:, self.outcome],
-            constraints.allowed[self.outcome],
-        )
+        self.may_cause, self.may_follow = (constraints.allowed[:, self.outcome], constraints.allowed[self.outcome])
         if problem.settings.outcome_is_last:
             self.may_follow = self.may_follow & constraints.before[self.outcome]
         self.significant = 0.05 / len(self.others)
@@ -59,9 +56,7 @@ class Roles:
         verdicts = {column: self._by_knowledge(column, found[column]) for column in self.others}
         parents = set(everything.drivers)
         if not is_last and (blanket := self._blanket(found, everything.drivers)):
-            graph = neighbourhood(
-                self.problem, self.columns, blanket, self.may_follow, progress.part(0.4, 0.8)
-            )
+            graph = neighbourhood(self.problem, self.columns, blanket, self.may_follow, progress.part(0.4, 0.8))
             self.notes += graph.notes
             parents = set(graph.parents(self.outcome))
             verdicts |= self._earlier(graph, found, progress.part(0.8, 0.9))
@@ -71,34 +66,22 @@ class Roles:
     def _estimator(
         self, target: int, candidates: list[int], progress: Progress, drivers: list[int] | None = None
     ) -> Estimator:
-        return Estimator(
-            self.columns, target, candidates, self.problem.settings, self.problem.seed, progress, drivers
-        )
+        return Estimator(self.columns, target, candidates, self.problem.settings, self.problem.seed, progress, drivers)
 
     def _estimates(self, estimator: Estimator, wanted: list[int]) -> dict[int, Estimate]:
         settings = self.problem.settings
         if estimator.sparse and settings.learner != "lasso":
-            self.notes.append(
-                "There are few rows for this many columns, so the lasso chose each column's controls."
-            )
-        return (
-            batch_estimates(estimator, wanted)
-            if settings.inference == "batches"
-            else estimator.estimates(wanted)
-        )
+            self.notes.append("There are few rows for this many columns, so the lasso chose each column's controls.")
+        return batch_estimates(estimator, wanted) if settings.inference == "batches" else estimator.estimates(wanted)
 
     def _by_knowledge(self, column: int, estimate: Estimate) -> _Verdict:
         """The role that a link would have before the data have their say."""
         if self.may_follow[column]:
-            return _Verdict(
-                estimate, *(("open", "undecided") if self.may_cause[column] else ("effect", "knowledge"))
-            )
+            return _Verdict(estimate, *(("open", "undecided") if self.may_cause[column] else ("effect", "knowledge")))
         if not self.may_cause[column]:
             return _Verdict(estimate, "none", "knowledge")
         return _Verdict(
-            estimate,
-            "cause",
-            "assumed" if self.problem.constraints.allowed[self.outcome, column] else "knowledge",
+            estimate, "cause", "assumed" if self.problem.constraints.allowed[self.outcome, column] else "knowledge"
         )
 
     def _blanket(self, found: dict[int, Estimate], drivers: list[int]) -> list[int]:
@@ -107,9 +90,7 @@ class Roles:
         likely.sort(key=lambda column: found[column].link.p_value)
         return sorted({*likely[:MOST_COLUMNS], *np.flatnonzero(self.stated).tolist()})
 
-    def _earlier(
-        self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress
-    ) -> dict[int, _Verdict]:
+    def _earlier(self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
         outcome = self.outcome
         if any(graph.has(outcome, column) for column in graph.later):
             found = self._estimates(
@@ -125,9 +106,7 @@ class Roles:
                 )
         return verdicts
 
-    def _later(
-        self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress
-    ) -> dict[int, _Verdict]:
+    def _later(self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
         """The columns after the outcome, and the co-parents of its effects."""
         outcome, verdicts, coparents = self.outcome, {}, []
         for column in graph.later:
@@ -153,9 +132,7 @@ class Roles:
                 link = as_cause.link._replace(p_value=own[outcome].link.p_value)
                 verdicts[column] = _Verdict(replace(as_cause, link=link), role, edge["reason"])
             for other in strangers:
-                verdict = _Verdict(
-                    own[other], "co-parent", graph.edges[other, column]["reason"], self.names[column]
-                )
+                verdict = _Verdict(own[other], "co-parent", graph.edges[other, column]["reason"], self.names[column])
                 coparents.append((other, verdict.no_surer_than(own[outcome].link.p_value)))
         return verdicts | dict(sorted(coparents, key=lambda pair: -pair[1].estimate.link.p_value))
 
@@ -164,9 +141,7 @@ class Roles:
         evidence = pd.DataFrame([verdict.estimate.link for verdict in in_order])
         roles, p_values = np.array([verdict.role for verdict in in_order]), evidence["p_value"].to_numpy()
         names, stated = np.array(self.names, dtype=object)[self.others], self.stated[self.others]
-        self._note_conflict(
-            names[(roles == "none") & (p_values < self.significant)], "a link, which you ruled out"
-        )
+        self._note_conflict(names[(roles == "none") & (p_values < self.significant)], "a link, which you ruled out")
         self._note_conflict(names[stated & (p_values > 0.05)], "no link, though you required one")
         evidence = evidence.assign(
             variable=names,

@@ -18,25 +18,18 @@ _SHORTLIST = 40
 _ROUNDS = 3
 
 
-def flexible_drivers(
-    columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress
-) -> list[int]:
+def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress) -> list[int]:
     """The candidates that KIKO+'s score would choose as the target's parents, curves and interactions included."""
     drivers: list[int] = []
     for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
         considered = [target, *_shortlist(columns, target, candidates, drivers)]
         rng = np.random.default_rng(seed)
-        table = columns.table.select(considered).take(
-            np.arange(columns.table.rows)[columns.complete([target])]
-        )
+        table = columns.table.select(considered).take(np.arange(columns.table.rows)[columns.complete([target])])
         sample, places = canonical_sample(table, SEARCH_ROWS, rng)
         own = places.index(0)
         responses = Scores(sample, rng, progress).responses(own)
         chosen = {
-            place
-            for each in responses
-            if each.searched
-            for place in members(each.select(~(1 << own), 0).parents)
+            place for each in responses if each.searched for place in members(each.select(~(1 << own), 0).parents)
         }
         drivers = sorted(considered[places[place]] for place in chosen)
     return drivers
@@ -101,7 +94,7 @@ class Lasso:
                     )
                 weights = path[1][:, 0]
                 left = Projection(self.features[near[weights != 0]]).residuals(target)
-                noise = max(np.sqrt(left @ left / max(rows - np.count_nonzero(weights), 1)), 0.05)
+                noise = max(float(np.sqrt(left @ left / max(rows - int(np.count_nonzero(weights)), 1))), 0.05)
             strongest = np.argsort(-np.abs(weights))[: min(np.count_nonzero(weights), rows // 10)]
             chosen.update(self.owners[near[strongest]].tolist())
         return sorted(chosen)

@@ -40,9 +40,7 @@ class SavedRegressor:
         return self.description
 
     def fit(self, *_: Any, **__: Any) -> NoReturn:
-        raise CauseboardError(
-            f"A saved file holds no code. To fit again, pass the learner {self} from Python."
-        )
+        raise CauseboardError(f"A saved file holds no code. To fit again, pass the learner {self} from Python.")
 
     predict = __sklearn_clone__ = fit
 
@@ -194,9 +192,7 @@ def _table(packed: dict[str, Any], unpack: Unpacker) -> Table:
     columns = tuple(Column(**each | {"levels": tuple(each["levels"])}) for each in packed["columns"])
     values = np.array([unpack.array(member) for member in packed["values"]], float).T
     groups, environments = (packed[key] and unpack.array(packed[key]) for key in ("groups", "environments"))
-    if values.shape[1] != len(columns) or any(
-        len(c) != len(values) for c in (groups, environments) if c is not None
-    ):
+    if values.shape[1] != len(columns) or any(len(c) != len(values) for c in (groups, environments) if c is not None):
         raise ValueError("the parts of its table differ in size")
     return Table(columns, values, groups, environments, tuple(packed["notes"]), packed["group"])
 

@@ -151,9 +151,7 @@ def _against(lines: Sequence[Line], truth: Truth) -> list[Line]:
     marked = [replace(line, kind=verdict) for line, verdict in zip(lines, judged["verdict"], strict=False)]
     by_pair = {frozenset((line.source, line.target)): line for line in lines}
     for source, target in truth.edges:
-        missed = Line(
-            source, target, "missed", tooltip=f"{source} → {target}\nA true edge that was not found."
-        )
+        missed = Line(source, target, "missed", tooltip=f"{source} → {target}\nA true edge that was not found.")
         found = by_pair.get(frozenset((source, target)))
         spans = [(0.0, found.shown_from), (found.shown_below, math.inf)] if found else [(0.0, math.inf)]
         marked += [replace(missed, shown_from=start, shown_below=end) for start, end in spans if start < end]

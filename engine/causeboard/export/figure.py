@@ -102,9 +102,7 @@ class _Canvas:
     def __init__(self, left: float, top: float, width: float, height: float, families: list[str]) -> None:
         scale = min(1.0, _LONGEST_SIDE / max(width, height)) / _PIXELS_PER_INCH
         self.figure = NotebookFigure((width * scale, height * scale), facecolor=_COLOURS["background"])
-        self.axes: Axes = self.figure.add_axes(
-            (0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top)
-        )
+        self.axes: Axes = self.figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top))
         self.axes.set_axis_off()
         self.points_per_pixel = 72 * scale
         self.families = [*families, "sans-serif"]
@@ -133,18 +131,14 @@ class _Canvas:
         )
         self.axes.add_artist(box)
         label = style.label(node.name)
-        self.text(
-            (low + high) / 2, label, style.FONT_SIZE, va="center" if "\n" in label else "center_baseline"
-        )
+        self.text((low + high) / 2, label, style.FONT_SIZE, va="center" if "\n" in label else "center_baseline")
 
     def strokes(self, strokes: list[tuple[Line, Floats]]) -> None:
         shafts, heads = zip(*(_shaft_and_head(*stroke) for stroke in strokes), strict=True)
         lines = [line for line, _ in strokes]
         colours = [_COLOURS[style.KINDS[line.kind].colour] for line in lines]
         # matplotlib measures dashes in line widths.
-        dashes = [
-            (0, np.divide(line.dashes, line.width).tolist()) if line.dashes else "solid" for line in lines
-        ]
+        dashes = [(0, np.divide(line.dashes, line.width).tolist()) if line.dashes else "solid" for line in lines]
         widths = [line.width * self.points_per_pixel for line in lines]
         self.axes.add_collection(LineCollection(shafts, colors=colours, linewidths=widths, linestyles=dashes))
         self.axes.add_collection(PolyCollection(heads, facecolors=colours, linewidths=0, zorder=2))
@@ -184,9 +178,7 @@ def _shaft_and_head(line: Line, points: Floats) -> tuple[Floats, Floats]:
     return np.vstack([shaft, tip + 0.9 * back]), np.array([tip, tip + back + side, tip + back - side])
 
 
-def _legend_samples(
-    legend: tuple[Line, ...], left: float, top: float, width: float
-) -> list[tuple[Line, Floats]]:
+def _legend_samples(legend: tuple[Line, ...], left: float, top: float, width: float) -> list[tuple[Line, Floats]]:
     """A short line for each entry, flowing from left to right like words."""
     samples, x, y = [], 0.0, top
     for line in legend:

@@ -26,13 +26,10 @@ def _search(characters: frozenset[str]) -> tuple[tuple[str, ...], int]:
     installed = {
         font.name: font.fname
         for font in font_manager.fontManager.ttflist
-        if (font.weight, font.style, font.stretch) == (400, "normal", "normal")
-        and "Last Resort" not in font.name
+        if (font.weight, font.style, font.stretch) == (400, "normal", "normal") and "Last Resort" not in font.name
     }
     families, missing = [], set(characters)
-    for family in sorted(
-        installed, key=lambda name: (name != DEFAULT, "Sans" not in name, "Mono" in name, name)
-    ):
+    for family in sorted(installed, key=lambda name: (name != DEFAULT, "Sans" not in name, "Mono" in name, name)):
         try:
             font = FT2Font(installed[family])
         except (OSError, RuntimeError):

@@ -77,9 +77,7 @@ def format_of(path: str | PathLike[str]) -> str:
     suffix = as_path(path).suffix.lower()
     if suffix not in by_suffix:
         endings = listed([*by_suffix, archive.SUFFIX], 20)
-        raise CauseboardError(
-            f"The name '{path}' does not say which format to write. The endings are {endings}."
-        )
+        raise CauseboardError(f"The name '{path}' does not say which format to write. The endings are {endings}.")
     return by_suffix[suffix]
 
 
@@ -107,9 +105,7 @@ def caveats(result: Result, format: str) -> list[str]:
 
         return list(filter(None, [fonts_for(names)[1]]))
     if format == "tetrad":
-        changes = [
-            f"'{old}' is written {new}" for old, new in tetrad.tetrad_names(names).items() if old != new
-        ]
+        changes = [f"'{old}' is written {new}" for old, new in tetrad.tetrad_names(names).items() if old != new]
         return [f"Tetrad cannot hold every name as it is: {'; '.join(changes)}."] if changes else []
     if format in ("dot", "dagitty") and (slashed := [name for name in names if "\\" in name]):
         return [f"Each backslash is doubled in {listed(slashed)}."]

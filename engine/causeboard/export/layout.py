@@ -66,10 +66,7 @@ def arrange(names: Sequence[str], edges: pd.DataFrame) -> dict[str, tuple[float,
     graph = nx.Graph(pairs)
     parts = sorted(nx.connected_components(graph), key=len, reverse=True)
     placed = _shelved(
-        [
-            _layered([n for n in names if n in part], [pair for pair in pairs if pair[0] in part])
-            for part in parts
-        ]
+        [_layered([n for n in names if n in part], [pair for pair in pairs if pair[0] in part]) for part in parts]
     )
     return placed | _rows([name for name in names if name not in graph], placed)
 
@@ -78,9 +75,7 @@ def _layered(names: Sequence[str], pairs: Sequence[Edge]) -> Positions:
     """Left to right or top to bottom, whichever makes better use of a page."""
     sizes = np.array([box(name) for name in names])
     candidates = [_fitted(_dot(names, pairs, way), sizes, axis) for axis, way in enumerate(("LR", "TB"))]
-    points = min(
-        candidates, key=lambda points: max((np.ptp(points, axis=0) + sizes.max(axis=0)) * (1, _PAGE_ASPECT))
-    )
+    points = min(candidates, key=lambda points: max((np.ptp(points, axis=0) + sizes.max(axis=0)) * (1, _PAGE_ASPECT)))
     corner = (points - sizes / 2).min(axis=0)
     return dict(zip(names, map(tuple, (points - corner).round().tolist()), strict=True))
 
@@ -92,9 +87,7 @@ def _dot(names: Sequence[str], pairs: Sequence[Edge], direction: str) -> Floats:
     number = {name: index for index, name in enumerate(names)}
     effort = {"nslimit": 2, "mclimit": 0.5} if len(pairs) > 150 else {}
     with _GRAPHVIZ:
-        graph = pygraphviz.AGraph(
-            directed=True, rankdir=direction, splines="none", nodesep=0.3, ranksep=0.6, **effort
-        )
+        graph = pygraphviz.AGraph(directed=True, rankdir=direction, splines="none", nodesep=0.3, ranksep=0.6, **effort)
         for name in names:
             width, height = (side / _POINTS_PER_INCH for side in box(name))
             graph.add_node(number[name], shape="box", label="", fixedsize=True, width=width, height=height)
@@ -130,8 +123,7 @@ def _fitted(points: Floats, sizes: Floats, along: int) -> Floats:
 def _shelved(parts: Sequence[Positions]) -> dict[str, tuple[float, float]]:
     """Separate graphs side by side, in as many rows as fill a page."""
     extents = [
-        np.max([np.add(at, np.divide(box(name), 2)) for name, at in part.items()], axis=0) + 40
-        for part in parts
+        np.max([np.add(at, np.divide(box(name), 2)) for name, at in part.items()], axis=0) + 40 for part in parts
     ]
     page = math.sqrt(sum(width * height for width, height in extents) * _PAGE_ASPECT)
     page = max([page, *(width for width, _ in extents)])

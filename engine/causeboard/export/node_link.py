@@ -22,11 +22,7 @@ def node_link(result: Result, reading: Reading, positions: Positions | None = No
             "method": result.method,
             **result.reading(**reading),
             "summary": result.summary(**reading),
-            **(
-                {"order": list(result.findings.order)}
-                if question.outcome is None
-                else {"outcome": question.outcome}
-            ),
+            **({"order": list(result.findings.order)} if question.outcome is None else {"outcome": question.outcome}),
             "rows": result.data.rows,
             "seed": question.seed,
             "resamples": question.resamples,

@@ -22,7 +22,7 @@ from causeboard.tables.origin import origin
 from causeboard.workbench.checks import Plot, checks
 
 _MOST_CHECK_ROWS = 20
-_OFTEN_EMPTY = ("required", "via", "follows")
+_OFTEN_EMPTY = ("required", "via")
 _STATUSES = {"pass": "Passed", "warn": "Look at this", "info": "For your judgement", "skipped": "Not checked"}
 
 
@@ -108,9 +108,7 @@ def _picture(plot: Plot) -> str:
         x = list(map(names.index, plot.x)) if names else plot.x
         axes.scatter(x, plot.y, s=8, alpha=0.5, linewidths=0, color=colours["blue"])
         if names:
-            axes.set_xticks(
-                range(len(names)), list(map(_one_line, names)), rotation=90 * (len(names) > 5), **plain
-            )
+            axes.set_xticks(range(len(names)), list(map(_one_line, names)), rotation=90 * (len(names) > 5), **plain)
     if plot.line:
         (axes.axvline if is_bars else axes.axhline)(plot.line[0 if is_bars else 1][0], **dashed)
         made.legend(loc="outside upper right", frameon=False)

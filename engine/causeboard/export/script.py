@@ -28,9 +28,7 @@ def script(result: Result, reading: Reading) -> str:
         if stated := {key: pformat(value, compact=True) for key, value in choices.to_dict().items() if value}:
             arguments[name] = _call(f"cb.{type(choices).__name__}", [], stated)
     optional = {"group": question.group, "environment": question.environment, "resamples": question.resamples}
-    arguments |= {name: repr(value) for name, value in optional.items() if value} | {
-        "seed": str(question.seed)
-    }
+    arguments |= {name: repr(value) for name, value in optional.items() if value} | {"seed": str(question.seed)}
     if question.outcome is None:
         fitting, shown = _call("cb.find_graph", ["frame"], arguments), "edges"
     else:
@@ -38,9 +36,7 @@ def script(result: Result, reading: Reading) -> str:
     chosen = result.reading(**reading).items()
     read = ", ".join(f"{name}={value!r}" for name, value in chosen if name != "gap" or result.uses_gap)
     lines = ["import causeboard as cb", *sorted(imports), "", *loading, f"result = {fitting}"]
-    return "\n".join(
-        [*lines, f"print(result.summary({read}))", f"print(result.{shown}({read}).to_string())", ""]
-    )
+    return "\n".join([*lines, f"print(result.summary({read}))", f"print(result.{shown}({read}).to_string())", ""])
 
 
 def _loading(frame: pd.DataFrame) -> tuple[set[str], list[str]]:
@@ -54,9 +50,7 @@ def _loading(frame: pd.DataFrame) -> tuple[set[str], list[str]]:
         ]
         return {"from causeboard.simulation.equations import parse"}, lines
     if example := frame.attrs.get("example"):
-        return {"from causeboard_assets import EXAMPLES"}, [
-            f"frame = cb.read_table(EXAMPLES[{example!r}].path)"
-        ]
+        return {"from causeboard_assets import EXAMPLES"}, [f"frame = cb.read_table(EXAMPLES[{example!r}].path)"]
     if (read := origin(frame)).name:
         options = {name: repr(value) for name, value in read.options.items() if name.isidentifier()}
         lines = [
@@ -81,9 +75,7 @@ def _regressor(value: Any, imports: set[str]) -> str:
     imports.add(f"from {kind.__module__.partition('._')[0]} import {kind.__name__}")
     defaults = {name: each.default for name, each in signature(kind).parameters.items()}
     given = value.get_params(deep=False).items()
-    changed = {
-        name: _regressor(each, imports) for name, each in given if repr(each) != repr(defaults.get(name))
-    }
+    changed = {name: _regressor(each, imports) for name, each in given if repr(each) != repr(defaults.get(name))}
     return _call(kind.__name__, [], changed)
 
 

@@ -86,9 +86,7 @@ class _Parser:
 
     def read(self, line: str) -> None:
         words = _words(line)
-        if not words or (
-            line.startswith(("//", "#")) and (words[0] == "#" or words[0] not in self.spellings)
-        ):
+        if not words or (line.startswith(("//", "#")) and (words[0] == "#" or words[0] not in self.spellings)):
             return
         heading = "".join(words).casefold().strip("/:")
         if heading == "knowledge" or heading in _SECTIONS:

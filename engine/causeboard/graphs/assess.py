@@ -50,9 +50,7 @@ def assess(
     for position, target in enumerate(order):
         earlier = [source for source in order[:position] if search.constraints.allowed[source, target]]
         sources, given = ([places[column] for column in some] for some in (earlier, members(parents[target])))
-        found = link_tests(
-            columns, sources, places[target], given, progress.at(0.9 * (position / len(order)) ** 1.5)
-        )
+        found = link_tests(columns, sources, places[target], given, progress.at(0.9 * (position / len(order)) ** 1.5))
         links |= {(source, target): link for source, link in zip(earlier, found, strict=True)}
 
     search.scores.progress = progress.at(0.9)
@@ -71,9 +69,7 @@ def assess(
         direction = "firm" if reason in FIRM else "open"
         flags = (bool(masks[target] >> source & 1) for masks in (search.required, parents))
         rows.append((names[source], names[target], direction, *link, reason, *flags))
-    evidence = pd.DataFrame(rows, columns=_COLUMNS).astype(
-        {"p_value": float, "required": bool, "parent": bool}
-    )
+    evidence = pd.DataFrame(rows, columns=_COLUMNS).astype({"p_value": float, "required": bool, "parent": bool})
     notes = [SERIES_NOTE] * columns.series + conflict_notes(search, order, evidence)
     if search.rows < search.table.rows:
         notes.append(

@@ -38,9 +38,7 @@ class Orientation:
 
     def reasons(self) -> dict[Edge, str]:
         margins = {
-            edge: margin(self.scores, *edge, self._shared(*edge))
-            for edge in self.edges
-            if self.allowed[edge[::-1]]
+            edge: margin(self.scores, *edge, self._shared(*edge)) for edge in self.edges if self.allowed[edge[::-1]]
         }
         reasons = dict.fromkeys(self.edges, "knowledge")
         reasons |= {edge: self._own_reason(*edge, found) for edge, found in margins.items()}
@@ -83,7 +81,13 @@ class Orientation:
                 arms = {(early, child), (late, child)} & wanted
                 if arms - found and not self.neighbours[early] >> late & 1:
                     apart = max(self._dependence(early, late, self.parents[late]), 0)
-                    if self._dependence(early, late, self.parents[late] | 1 << child) > DEPENDENT + apart:
+                    # The child's other parents remove noise from it, which makes the dependence plainer.
+                    helpers = (
+                        parents
+                        & ~(1 << late)
+                        & ~sum(1 << each for each in members(parents) if self.ancestors[each] >> late & 1)
+                    )
+                    if self._dependence(early, late, self.parents[late] | helpers | 1 << child) > DEPENDENT + apart:
                         found |= arms
         return found
 
@@ -115,9 +119,7 @@ class Orientation:
         """Nats that the source saves in describing the target, beyond `given`."""
         response = self.scores.responses(target)[-1]
         given &= ~(1 << source)
-        return (
-            response.family(given | 1 << source).rough - response.family(given).rough + self.scores.edge_cost
-        )
+        return response.family(given | 1 << source).rough - response.family(given).rough + self.scores.edge_cost
 
     def _latest_first(self, columns: int) -> list[int]:
         return sorted(members(columns), key=self.place.__getitem__, reverse=True)
@@ -129,10 +131,7 @@ def misfits(family: Family) -> dict[int, float]:
     excess = np.zeros(len(parents))
     if family.response.codes is None:
         shapes = _cosines(features.rows)[:, np.argsort(np.argsort(family.standardised()[0]))]
-        statistics = (
-            np.square(features.values[features.slots[parents, :4]] @ shapes.T).sum(axis=(1, 2))
-            / features.rows
-        )
+        statistics = np.square(features.values[features.slots[parents, :4]] @ shapes.T).sum(axis=(1, 2)) / features.rows
         excess = (statistics - len(shapes) * np.minimum(features.widths[parents], 4)) / 2
     return dict(zip(parents.tolist(), excess.tolist(), strict=True))
 

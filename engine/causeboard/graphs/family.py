@@ -41,9 +41,7 @@ class Family:
     def residuals(self) -> Floats:
         response, scores = self.response, self.response.scores
         if self not in scores.residuals:
-            scores.remember(
-                self, fit_terms(scores.features, self.terms.parents, response.values, response.cross)[1]
-            )
+            scores.remember(self, fit_terms(scores.features, self.terms.parents, response.values, response.cross)[1])
         return scores.residuals[self]
 
     @cached_property
@@ -75,9 +73,7 @@ class Family:
         loss = logistic_loss(codes, straight) - refund
         if not refund:
             return loss
-        design = np.concatenate(
-            [features.values[terms.mains], terms.interactions(features.values, features.slots)]
-        )
+        design = np.concatenate([features.values[terms.mains], terms.interactions(features.values, features.slots)])
         return min(loss, logistic_loss(codes, design))
 
     @cached_property
@@ -91,9 +87,7 @@ class Family:
         known = forward(terms.factor, features.gram[terms.mains])
         novelty = np.maximum(size - np.einsum("ij,ij->j", known, known), 1e-6 * size)
         worth = np.square(scores.single @ residuals.T).sum(axis=1) / (2 * self.noise * novelty)
-        promise = (worth[features.slots] - CURVE_COST * len(residuals)).cumsum(axis=1).max(
-            axis=1
-        ) + CURVE_COST
+        promise = (worth[features.slots] - CURVE_COST * len(residuals)).cumsum(axis=1).max(axis=1) + CURVE_COST
         if self.parents and len(residuals) == 1:
             # A column may matter only together with a parent.
             moderated = scores.leading[terms.parents].reshape(-1, features.rows) * residuals
@@ -116,9 +110,7 @@ class Family:
         lost = np.square(
             forward(cholesky(precision * (owners[:, None] == owners) * scores.features.rows), coefficients)
         )
-        lost = lost.sum(axis=1) * scores.features.rows / (2 * self.noise) - CURVE_COST * len(
-            self.response.values
-        )
+        lost = lost.sum(axis=1) * scores.features.rows / (2 * self.noise) - CURVE_COST * len(self.response.values)
         worth = np.bincount(owners, lost, len(scores.features.slots))[terms.parents] + CURVE_COST
         weakest = np.argsort(worth)[: np.count_nonzero(worth < 2 * scores.edge_cost)]
         return [1 << column for column in terms.parents[weakest].tolist()]

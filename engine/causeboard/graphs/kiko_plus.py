@@ -50,11 +50,7 @@ def find_order(problem: Problem[KikoPlusSettings], progress: Progress) -> tuple[
     rows = min(problem.table.rows, settings.search_rows)
     in_two_steps = rows > 2 * _EXPLORING_ROWS
     search = OrderSearch(
-        problem.table,
-        problem.constraints,
-        _EXPLORING_ROWS if in_two_steps else rows,
-        problem.seed,
-        progress.at(0),
+        problem.table, problem.constraints, _EXPLORING_ROWS if in_two_steps else rows, problem.seed, progress.at(0)
     )
     order = search.run(settings.restarts, progress.part(0, 0.5 if in_two_steps else 1))
     if in_two_steps:

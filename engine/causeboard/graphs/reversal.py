@@ -35,9 +35,7 @@ def margin(scores: Scores, source: int, target: int, shared: int) -> Margin:
             fit += sign * best.gain
             unscaled += sign * plain.gain
             # Stretching a bounded column's ends flatters the direction that makes it the effect.
-            trusted = (
-                best if np.square(np.square(plain.response.values[0])).mean() > _HEAVY_KURTOSIS else plain
-            )
+            trusted = best if np.square(np.square(plain.response.values[0])).mean() > _HEAVY_KURTOSIS else plain
             guess += sign * (trusted.gain + _PREDICTABLE * plain.rough - _SIMPLE * trusted.terms.cost)
     return Margin(fit, unscaled, guess)
 

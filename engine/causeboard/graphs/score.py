@@ -32,18 +32,10 @@ class Response:
         cost: float = 0,
         searched: bool = True,
     ) -> None:
-        self.scores, self.column, self.values, self.codes, self.searched = (
-            scores,
-            column,
-            values,
-            codes,
-            searched,
-        )
+        self.scores, self.column, self.values, self.codes, self.searched = (scores, column, values, codes, searched)
         self.cross = scores.features.values @ values.T
         # A gain is a difference on one scale, so the Jacobian of the rescaling cancels.
-        self.alone = (
-            description_length(values[0]) if codes is None else logistic_loss(codes, values[:0])
-        ) - cost
+        self.alone = (description_length(values[0]) if codes is None else logistic_loss(codes, values[:0])) - cost
         self._families: dict[int, Family] = {}
 
     def family(self, parents: int) -> Family:
@@ -73,10 +65,7 @@ class Scores:
 
     def __init__(self, sample: Table, rng: np.random.Generator, progress: Progress) -> None:
         self.progress = progress
-        blocks = [
-            Basis(column, values)(values)
-            for column, values in zip(sample.columns, sample.values.T, strict=True)
-        ]
+        blocks = [Basis(column, values)(values) for column, values in zip(sample.columns, sample.values.T, strict=True)]
         self.features = features = Features(blocks, [len(block) for block in blocks], sample.rows)
         # Candidates are only ranked with these, so single precision does.
         self.single = features.values.astype(np.float32)
@@ -86,7 +75,7 @@ class Scores:
         self.edge_cost = float(np.log(sample.rows) / 2 + np.log(len(blocks)))
         self.most_parents = int(np.clip(sample.rows // 8, 1, 20))
         self.residuals: OrderedDict[Family, Floats] = OrderedDict()
-        self._sample, self._seed = sample, rng.integers(2**32)
+        self._sample, self._seed = sample, int(rng.integers(2**32))
         self._responses: dict[int, list[Response]] = {}
 
     def remember(self, family: Family, residuals: Floats) -> None:
@@ -110,22 +99,18 @@ class Scores:
 
     def given(self, column: int, parents: int) -> Family:
         """The family with exactly these parents, on the best scale."""
-        return max(
-            (response.family(parents) for response in self.responses(column)), key=lambda each: each.gain
-        )
+        return max((response.family(parents) for response in self.responses(column)), key=lambda each: each.gain)
 
     def _scales(self, column: int) -> list[Response]:
-        """A number as it is and, unless that is normal already, as normal scores, for noise that enters inside a curve."""
+        """A number as it is and, unless it is normal already, as normal scores, for noise inside a curve."""
         features, values = self.features, self._sample.values[:, column]
         if self._sample.columns[column].kind != "number":
             contrasts = features.values[features.slots[column, : max(features.widths[column], 1)]]
             return [Response(self, column, contrasts, np.unique(values, return_inverse=True)[1])]
         plain = standardised(without_ties(values, np.random.default_rng([self._seed, column])))
         normal = standardised(normal_scores(plain))
-        likeness = plain @ normal / len(plain)
+        likeness = float(plain @ normal) / len(plain)
         responses = [Response(self, column, plain[None])]
         if likeness < _NORMAL:
-            responses.append(
-                Response(self, column, normal[None], None, _RESCALING_COST, likeness < _NEARLY_NORMAL)
-            )
+            responses.append(Response(self, column, normal[None], None, _RESCALING_COST, likeness < _NEARLY_NORMAL))
         return responses

@@ -24,9 +24,7 @@ _LEVEL = 1e-6
 class OrderSearch:
     """Columns are numbered as in the canonical sample; `places` leads back to the table."""
 
-    def __init__(
-        self, table: Table, constraints: Constraints, most_rows: int, seed: int, progress: Progress
-    ) -> None:
+    def __init__(self, table: Table, constraints: Constraints, most_rows: int, seed: int, progress: Progress) -> None:
         self.table, self.rng = table, np.random.default_rng(seed)
         sample, self.places = canonical_sample(table, most_rows, self.rng)
         self.rows, self.names = sample.rows, sample.names
@@ -98,9 +96,7 @@ class OrderSearch:
             edges = [(source, target) for target in order for source in members(parents[target])]
             if not edges:
                 break
-            weights = np.array(
-                [1 + 3 * (parents[source] & parents[target]).bit_count() for source, target in edges]
-            )
+            weights = np.array([1 + 3 * (parents[source] & parents[target]).bit_count() for source, target in edges])
             source, target = edges[self.rng.choice(len(edges), p=weights / weights.sum())]
             # The target takes its other ancestors along, so that no more edges turn than must.
             start, moving = order.index(source), 1 << target

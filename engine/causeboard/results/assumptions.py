@@ -3,22 +3,17 @@
 from causeboard.question import Question
 
 _NO_HIDDEN_CAUSE = (
-    "Every common cause of two columns is in the table. One that is missing can create a link, "
-    "or turn one round."
+    "Every common cause of two columns is in the table. One that is missing can create a link, or turn one round."
 )
 _NO_FEEDBACK = "No column causes itself by way of others: there is no feedback loop."
 _NO_CANCELLING = "A real effect shows in the data: two paths do not cancel each other exactly."
-_NO_SELECTION = (
-    "Rows were not kept or dropped because of their values, and gaps do not hide particular values."
-)
+_NO_SELECTION = "Rows were not kept or dropped because of their values, and gaps do not hide particular values."
 _NOISE = (
     "Each column is a smooth function of its causes plus noise of its own. "
     "Directions that you did not state rest on this."
 )
 _OUTCOME_LAST = "The outcome causes no other column. If it does, its effects are reported as causes."
-_STRAIGHT = (
-    "Effects on the outcome are straight lines. A curved one can be missed, or blamed on another column."
-)
+_STRAIGHT = "Effects on the outcome are straight lines. A curved one can be missed, or blamed on another column."
 _INVARIANCE = (
     "The environments change other columns, and never act on the outcome directly.",
     "In every environment the outcome is the same straight-line function of its causes, with like noise.",
@@ -40,13 +35,9 @@ def assumptions(question: Question) -> tuple[str, ...]:
         stated.append("Edges are kept by the paper's rule, which does not bound the chance of a false edge.")
     stated.append(_NO_SELECTION)
     if question.group is None:
-        stated.append(
-            "Rows do not come in groups, such as several for each patient. If they do, name the group."
-        )
+        stated.append("Rows do not come in groups, such as several for each patient. If they do, name the group.")
     else:
         stated.append(f"Rows with different values of '{question.group}' are independent of each other.")
     if question.knowledge:
-        stated.append(
-            "The tiers and edges that you stated are true. They are obeyed even where the data disagree."
-        )
+        stated.append("The tiers and edges that you stated are true. They are obeyed even where the data disagree.")
     return tuple(stated)

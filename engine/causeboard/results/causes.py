@@ -26,9 +26,7 @@ class CausesResult(Result):
     def outcome(self) -> str:
         return str(self.question.outcome)
 
-    def table(
-        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
-    ) -> pd.DataFrame:
+    def table(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
         """One row for each candidate column, the strongest evidence first."""
         table = self._with_stability(self._evidence(correction, gap), alpha, correction, gap)
         possible = table["role"] != "none"
@@ -42,9 +40,7 @@ class CausesResult(Result):
         ranked = table.sort_values(["p_adjusted", "p_value", "strength"], ascending=[True, True, False])
         return tidy(ranked, _COLUMNS).reset_index(drop=True)
 
-    def parents(
-        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
-    ) -> list[str]:
+    def parents(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> list[str]:
         """The columns whose role is "cause"."""
         table = self.table(alpha, correction, gap)
         return list(table.loc[table["role"] == "cause", "variable"])
@@ -63,9 +59,7 @@ class CausesResult(Result):
         follows = role == "effect"
         ends = {
             "source": np.where(follows, self.outcome, variable),
-            "target": np.select(
-                [follows, role == "co-parent"], [variable, table["via"].to_numpy()], self.outcome
-            ),
+            "target": np.select([follows, role == "co-parent"], [variable, table["via"].to_numpy()], self.outcome),
             "direction": np.where(is_open, "open", "firm"),
         }
         return table.drop(columns=["variable", "via", "largest_effect"]).assign(**ends)

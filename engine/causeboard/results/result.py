@@ -109,16 +109,12 @@ class Result(ABC):
         `shown_from` is the smallest α at which it is an edge: 0 for always and infinity for never.
         """
 
-    def edges(
-        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
-    ) -> pd.DataFrame:
+    def edges(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
         """One row for each edge kept. `gap` applies to KIKO with `pruning="published"` only."""
         links = self._with_stability(self.links(correction, gap), alpha, correction, gap)
         return tidy(links[self._shown(links, alpha)], _EDGE_COLUMNS).reset_index(drop=True)
 
-    def reading(
-        self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP
-    ) -> Reading:
+    def reading(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> Reading:
         """These keywords checked, with the defaults filled in."""
         if not _is_number(alpha) or not 0 < alpha <= 1:
             raise CauseboardError(f"alpha must be a number above 0 and at most 1, not {alpha!r}.")
@@ -185,9 +181,7 @@ class Result(ABC):
         if not self.uses_alpha:
             kept = survives(gap, evidence["gap_limit"], evidence["gap_none"]) if self.uses_gap else None
             shown_from = np.where(evidence.get("published_kept", kept), 0.0, np.inf)
-        return evidence.assign(
-            p_adjusted=p_adjusted, shown_from=np.where(evidence["required"], 0.0, shown_from)
-        )
+        return evidence.assign(p_adjusted=p_adjusted, shown_from=np.where(evidence["required"], 0.0, shown_from))
 
     def _p_adjusted(self, correction: str) -> NDArray[np.float64]:
         p_values = self.findings.evidence["p_value"].fillna(1).to_numpy(float)

@@ -12,9 +12,7 @@ _SETTLE = "stating what you know would settle"
 
 
 def causes_summary(table: pd.DataFrame, outcome: str, by_invariance: bool) -> str:
-    causes, effects, opens = (
-        list(table["variable"][table["role"] == r]) for r in ("cause", "effect", "open")
-    )
+    causes, effects, opens = (list(table["variable"][table["role"] == r]) for r in ("cause", "effect", "open"))
     undecided = list(table["variable"][table["undecided"]])
     if not (causes or effects or opens):
         return _nothing_linked(outcome, undecided, by_invariance)
@@ -26,8 +24,7 @@ def causes_summary(table: pd.DataFrame, outcome: str, by_invariance: bool) -> st
         clauses.append(f"{_subject(effects, 'is an effect', 'are effects')} of it")
     if opens:
         clauses.append(
-            f"{_subject(opens, 'is', 'are')} linked to it in a direction that the data cannot tell, "
-            f"which {_SETTLE}"
+            f"{_subject(opens, 'is', 'are')} linked to it in a direction that the data cannot tell, which {_SETTLE}"
         )
     if undecided:
         lacking = "the environments do not differ enough" if by_invariance else "there is too little data"

@@ -38,6 +38,5 @@ COLUMN_HELP = {
     "curved": "A straight line misses much of the effect, so read its curve and not θ.",
     "required": "You stated that this edge exists, so it is kept at any α.",
     "via": "The effect that a co-parent shares with the outcome.",
-    "follows": "The column comes after the outcome in the best guess, so θ is per unit of the outcome.",
     "largest_effect": "The largest effect that the data allow, in standard deviations.",
 }

@@ -61,9 +61,7 @@ def _start_environment(environments: dict[str, dict[str, Equation]], name: str) 
     environments[name] = {}
 
 
-def _add_equation(
-    environments: dict[str, dict[str, Equation]], hidden: set[str], line: str, number: int
-) -> None:
+def _add_equation(environments: dict[str, dict[str, Equation]], hidden: set[str], line: str, number: int) -> None:
     found = _EQUATION.fullmatch(line)
     if not found:
         raise CauseboardError("Write name = expression. A name with spaces goes between backticks.")

@@ -49,10 +49,7 @@ def _gp(number: float, *inputs: Values) -> Any:
     heights = generator.normal(0, np.sqrt(2 / _WAVES), _WAVES)
     waves = zip(frequencies, phases, heights, strict=True)
     # Single precision makes the cosines, which are nearly all the work, several times faster.
-    return sum(
-        height * np.cos(np.float32(_weighted(frequency, inputs) + phase))
-        for frequency, phase, height in waves
-    )
+    return sum(height * np.cos(np.float32(_weighted(frequency, inputs) + phase)) for frequency, phase, height in waves)
 
 
 def _mlp(number: float, *inputs: Values) -> Any:
@@ -61,10 +58,7 @@ def _mlp(number: float, *inputs: Values) -> Any:
     shape = (_UNITS, len(inputs) + 1)
     units = generator.uniform(0.5, 2, shape) * generator.choice([-1, 1], shape)
     biases = generator.normal(size=_UNITS)
-    return sum(
-        unit[0] * _sigmoid(_weighted(unit[1:], inputs) + bias)
-        for unit, bias in zip(units, biases, strict=True)
-    )
+    return sum(unit[0] * _sigmoid(_weighted(unit[1:], inputs) + bias) for unit, bias in zip(units, biases, strict=True))
 
 
 FUNCTIONS = {

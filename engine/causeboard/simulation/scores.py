@@ -53,10 +53,7 @@ def verdicts(edges: pd.DataFrame | Iterable[Edge], truth: Truth) -> pd.DataFrame
     For the result of one outcome, pass `relevant(truth, result)`.
     """
     found, true = _pairs(edges), set(truth.edges)
-    rows = [
-        (*edge, "correct" if edge in true else "reversed" if edge[::-1] in true else "extra")
-        for edge in found
-    ]
+    rows = [(*edge, "correct" if edge in true else "reversed" if edge[::-1] in true else "extra") for edge in found]
     seen = {*found, *(edge[::-1] for edge in found if edge not in true)}
     rows += [(*edge, "missed") for edge in truth.edges if edge not in seen]
     return pd.DataFrame(rows, columns=["source", "target", "verdict"])

@@ -85,9 +85,7 @@ def _method(name: str) -> Method:
     return method_named("causes" if name in methods("causes") else "graph", name)
 
 
-def _run(
-    model: Model, outcome: str, reading: "Reading", run: tuple[Method, Settings, int, int]
-) -> dict[str, Any]:
+def _run(model: Model, outcome: str, reading: "Reading", run: tuple[Method, Settings, int, int]) -> dict[str, Any]:
     method, settings, rows, seed = run
     simulation = model.sample(rows, seed)
     environment = simulation.environment
@@ -96,9 +94,7 @@ def _run(
         method,
         settings,
         outcome if method.question == "causes" else None,
-        preparation=Preparation(
-            exclude=(environment,) if environment and not method.needs_environment else ()
-        ),
+        preparation=Preparation(exclude=(environment,) if environment and not method.needs_environment else ()),
         environment=environment if method.needs_environment else None,
         seed=seed,
     )

@@ -94,8 +94,6 @@ class Columns:
             return False
         for column in set(columns) - set(self._varies):
             rows = self.complete([column])
-            within = (
-                Filter(self.groups(rows))(self.straight(column)[:, rows]) if self.count(rows) else np.zeros(1)
-            )
+            within = Filter(self.groups(rows))(self.straight(column)[:, rows]) if self.count(rows) else np.zeros(1)
             self._varies[column] = bool(np.square(within).sum() > 1e-6 * self.count(rows))
         return all(self._varies[column] for column in columns)

@@ -16,9 +16,7 @@ _ROWS_PER_SPARE_TERM = 20
 class Controls:
     """The curves and interactions of the `given` columns that explain a target, on some rows."""
 
-    def __init__(
-        self, columns: Columns, target: int, given: Sequence[int], rows: Rows, generous: bool
-    ) -> None:
+    def __init__(self, columns: Columns, target: int, given: Sequence[int], rows: Rows, generous: bool) -> None:
         """`generous` adds the curves that did not pay: a test is safer with them, an estimate sharper without."""
         self.columns, self.target, self.given, self.rows = columns, target, list(given), rows
         response = columns.straight(target)[:, rows]
@@ -26,18 +24,12 @@ class Controls:
         count = response.shape[1]
         widths = [len(columns.basis(column)) for column in given]
         features = Features((columns.block(column)[:, rows] for column in given), widths, count)
-        self._terms, _ = fit_terms(
-            features, np.arange(len(given)), self.response, features.values @ self.response.T
-        )
+        self._terms, _ = fit_terms(features, np.arange(len(given)), self.response, features.values @ self.response.T)
         self._slots, self._centres, self._owners = features.slots, features.centres, features.owners
         spare = np.zeros(len(features.values), dtype=bool)
         for column, slots, width in zip(given, features.slots, widths, strict=True):
             # Leaving out a level of a category would leave its confounding in.
-            depth = (
-                width
-                if columns.is_category(column)
-                else generous * count // (_ROWS_PER_SPARE_TERM * len(given))
-            )
+            depth = width if columns.is_category(column) else generous * count // (_ROWS_PER_SPARE_TERM * len(given))
             spare[slots[: min(depth, width)]] = True
         spare[self._terms.mains] = False
         self._alone = np.append(self._terms.mains, np.flatnonzero(spare))
@@ -52,9 +44,7 @@ class Controls:
     def at(self, values: Floats) -> Floats:
         """The same terms for other rows of values: (rows, all columns) → (terms, rows)."""
         blocks = [self.columns.basis(column)(values[:, column]) for column in self.given]
-        return (
-            self._design(np.concatenate([*blocks, np.zeros((1, len(values)))]) - self._centres) - self._means
-        )
+        return self._design(np.concatenate([*blocks, np.zeros((1, len(values)))]) - self._centres) - self._means
 
     def _design(self, functions: Floats) -> Floats:
         alone = 1 + len(self._alone)
@@ -72,25 +62,17 @@ class Controls:
         return 1 + np.flatnonzero(np.append(self._owners[self._alone] == position, in_product))
 
     def leading_without(self, column: int) -> Floats:
-        return (
-            np.delete(self.leading, self.given.index(column), axis=0)
-            if column in self.given
-            else self.leading
-        )
+        return np.delete(self.leading, self.given.index(column), axis=0) if column in self.given else self.leading
 
     def dependences(self, sources: Sequence[int]) -> list[tuple[Dependence, list[int]]]:
         """The sources, sorted by how their tests must allow for the rows."""
         columns, groups = self.columns, self.columns.groups(self.rows)
         found: dict[Dependence, list[int]] = defaultdict(list)
         for within in (True, False):
-            if alike := [
-                source for source in sources if columns.vary_in_groups(source, self.target) == within
-            ]:
+            if alike := [source for source in sources if columns.vary_in_groups(source, self.target) == within]:
                 own = Dependence.of(self.response, self.values, groups, within, columns.series)
                 for source in alike:
-                    found[
-                        own if own.filter.lags is None else self._milder(own, source, groups, within)
-                    ].append(source)
+                    found[own if own.filter.lags is None else self._milder(own, source, groups, within)].append(source)
         return list(found.items())
 
     def _milder(self, own: Dependence, source: int, groups: Ints | None, within: bool) -> Dependence:
@@ -100,9 +82,7 @@ class Controls:
         """
         columns, rows = self.columns, self.rows
         pair = [source, self.target]
-        if columns.sort_keys[pair].any() and all(
-            columns.table.columns[each].kind != "number" for each in pair
-        ):
+        if columns.sort_keys[pair].any() and all(columns.table.columns[each].kind != "number" for each in pair):
             return Dependence(Filter(own.filter.groups), own.clusters)
         rest = np.concatenate(
             [np.delete(self.values, self.terms_of(source), axis=0), columns.block(self.target)[:, rows]]

@@ -28,9 +28,7 @@ def filled(table: Table) -> Floats:
         predicted = Projection(design[:, seen]).coefficients(outlines[index, seen]) @ design
         donors = np.flatnonzero(seen)[np.argsort(predicted[seen], kind="stable")]
         # Rows with the same prediction take turns among their equally good donors.
-        first, last = (
-            np.searchsorted(predicted[donors], predicted[~seen], side) for side in ("left", "right")
-        )
+        first, last = (np.searchsorted(predicted[donors], predicted[~seen], side) for side in ("left", "right"))
         turn = np.arange(len(first)) * 0.6180339887 % 1
         chosen = np.minimum(first + (turn * (last - first)).astype(int), len(donors) - 1)
         values[~seen, index] = values[donors[chosen], index]

@@ -78,12 +78,8 @@ def feature_map(points: Floats, most: int, tolerance: float) -> FeatureMap:
         landmarks[:, rank] = points[members, pivots]
         scale = (unfinished / np.sqrt(np.maximum(missing[members, pivots], 1e-12)))[:, None]
         overlap = features[members, :rank, pivots][:, None]
-        exponent = (
-            2 * (points @ landmarks[:, rank, :, None])[..., 0] - lengths - lengths[members, pivots, None]
-        )
-        features[:, rank] = (
-            np.exp(np.maximum(exponent, -100)) - (overlap @ features[:, :rank])[:, 0]
-        ) * scale
+        exponent = 2 * (points @ landmarks[:, rank, :, None])[..., 0] - lengths - lengths[members, pivots, None]
+        features[:, rank] = (np.exp(np.maximum(exponent, -100)) - (overlap @ features[:, :rank])[:, 0]) * scale
         weights[:, rank, :rank] = -(overlap @ weights[:, :rank, :rank])[:, 0] * scale
         weights[:, rank, rank] = scale[:, 0]
         missing = np.maximum(missing - features[:, rank] ** 2, 0)

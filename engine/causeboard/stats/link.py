@@ -48,9 +48,7 @@ def _tests(
     whole = Projection(dependence.filter(controls.values))
     for source in sources:
         if source in controls.given:
-            yield from _tests_beyond(
-                whole.without(controls.terms_of(source)), controls, dependence, [source], progress
-            )
+            yield from _tests_beyond(whole.without(controls.terms_of(source)), controls, dependence, [source], progress)
     if outside := [source for source in sources if source not in controls.given]:
         yield from _tests_beyond(whole, controls, dependence, outside, progress)
 
@@ -71,17 +69,13 @@ def _tests_beyond(
     same_probe = defaultdict(list)
     for source in sources:
         if width := len(columns.basis(source)):
-            probe = Probe.affordable(
-                width, len(leading), columns.is_category(source), dependence.freedom(count, terms)
-            )
+            probe = Probe.affordable(width, len(leading), columns.is_category(source), dependence.freedom(count, terms))
             same_probe[probe].append(source)
     size = max(1, _BATCH_ROWS // count)
     for probe, alike in same_probe.items():
         for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
             progress(0, "Testing links")
-            features = dependence.filter(
-                probe.features([columns.block(source)[:, rows] for source in batch], leading)
-            )
+            features = dependence.filter(probe.features([columns.block(source)[:, rows] for source in batch], leading))
             novel = projection.residuals(features.reshape(-1, count)).reshape(features.shape)
             slack = model_error(target_left, features[:, 0], novel[:, 0])
             for source, link in zip(

@@ -54,9 +54,7 @@ def log_spread(residuals: Floats, leading: Floats, fit: Floats) -> tuple[Floats 
     excess = np.minimum(size * (len(size) / (size.sum() + TINY)), 5)
     excess -= excess.sum() / len(size)
     gram = terms @ terms.T
-    kept = np.square(forward(cholesky(gram), terms @ excess)) > 2 * SPREAD_COST * (excess @ excess) / len(
-        size
-    )
+    kept = np.square(forward(cholesky(gram), terms @ excess)) > 2 * SPREAD_COST * (excess @ excess) / len(size)
     if not kept.any():
         return None, 0.0
     terms, factor = terms[kept], cholesky(gram[kept][:, kept])

@@ -70,12 +70,9 @@ def _chains(probe: Probe) -> list[tuple[Ints, Ints, Floats]]:
         joint = np.r_[:low, width:first, low:middle, first : width + products]
         chains.append((joint, [(low + probe.moderators, 0.15), (len(joint), 0.1)]))
     total = sum(share for _, tests in chains for _, share in tests)
-    shares = [
-        np.bincount([size - 1 for size, _ in tests], [share for _, share in tests]) for _, tests in chains
-    ]
+    shares = [np.bincount([size - 1 for size, _ in tests], [share for _, share in tests]) for _, tests in chains]
     return [
-        (chain, np.flatnonzero(each), each[each > 0] / total)
-        for (chain, _), each in zip(chains, shares, strict=True)
+        (chain, np.flatnonzero(each), each[each > 0] / total) for (chain, _), each in zip(chains, shares, strict=True)
     ]
 
 
@@ -109,9 +106,7 @@ def weigh(
     rows = novel.shape[-1]
     freedom, units = dependence.freedom(rows, terms), dependence.units(rows, terms)
     gram = _inner(novel, novel)
-    each_target = [
-        _p_values(each, novel, gram, probe, dependence, terms, slack) for each in np.moveaxis(signal, -2, 0)
-    ]
+    each_target = [_p_values(each, novel, gram, probe, dependence, terms, slack) for each in np.moveaxis(signal, -2, 0)]
     p_values = np.minimum(np.min(each_target, axis=0) * len(each_target), 1)
 
     cross = _inner(novel, residuals)
@@ -129,23 +124,13 @@ def weigh(
     influence += residuals[..., 0, :]
     influence *= novel[:, 0]
     influence = _summed(influence, dependence)
-    margin = (
-        stdtrit(units, 0.975)
-        * np.sqrt(np.vecdot(influence, influence) * influence.shape[1] / units)
-        / variation
-    )
+    margin = stdtrit(units, 0.975) * np.sqrt(np.vecdot(influence, influence) * influence.shape[1] / units) / variation
     found = (p_values, strengths, theta, theta - margin, theta + margin, curved)
     return [Link(*link) for link in zip(*(each.tolist() for each in found), strict=True)]
 
 
 def _p_values(
-    signal: Floats,
-    novel: Floats,
-    gram: Floats,
-    probe: Probe,
-    dependence: Dependence,
-    terms: int,
-    slack: Floats | float,
+    signal: Floats, novel: Floats, gram: Floats, probe: Probe, dependence: Dependence, terms: int, slack: Floats | float
 ) -> Floats:
     """Score tests. Each must pass with both the classical and the robust variance, which fail in opposite cases."""
     rows = signal.shape[-1]

@@ -20,13 +20,9 @@ class Regression:
         name = columns.table.columns[response].name
         rows = columns.complete([response, *parents])
         if columns.is_category(response):
-            raise CauseboardError(
-                f"'{name}' has more than two categories, so effects on it have no one size."
-            )
+            raise CauseboardError(f"'{name}' has more than two categories, so effects on it have no one size.")
         if columns.count(rows) < len(parents) + 3:
-            raise CauseboardError(
-                f"Too few rows have '{name}' and all its causes. Leave out a column with many gaps."
-            )
+            raise CauseboardError(f"Too few rows have '{name}' and all its causes. Leave out a column with many gaps.")
         self.rows: Ints = np.arange(columns.table.rows)[rows]
         self._controls = controls = Controls(columns, response, parents, rows, generous=False)
         within = bool(parents) and columns.vary_in_groups(response, *parents)

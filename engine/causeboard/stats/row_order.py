@@ -24,9 +24,7 @@ def is_series(table: Table) -> bool:
         return False
     if (gaps := np.isnan(series)).any():
         series = np.where(
-            gaps,
-            np.nansum(series, axis=1, keepdims=True) / np.maximum((~gaps).sum(axis=1, keepdims=True), 1),
-            series,
+            gaps, np.nansum(series, axis=1, keepdims=True) / np.maximum((~gaps).sum(axis=1, keepdims=True), 1), series
         )
     series, expected = np.tanh(standardised(series).astype(np.float32) / 2), 0.0
     if keys.any():

@@ -4,16 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causeboard.stats.arrays import (
-    TINY,
-    Floats,
-    Ints,
-    Projection,
-    cholesky,
-    forward,
-    solve,
-    standardised,
-)
+from causeboard.stats.arrays import TINY, Floats, Ints, Projection, cholesky, forward, solve, standardised
 
 _MOST_LAGS = 6
 _FEWEST_CLUSTERS = 30
@@ -46,9 +37,7 @@ class Filter:
 
     @property
     def rows_spent(self) -> int:
-        return (0 if self.groups is None else int(self.groups.max())) + (
-            0 if self.lags is None else len(self.lags)
-        )
+        return (0 if self.groups is None else int(self.groups.max())) + (0 if self.lags is None else len(self.lags))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +48,14 @@ class Dependence:
     clusters: Ints | None
 
     @classmethod
-    def of(
-        cls, response: Floats, controls: Floats, groups: Ints | None, within: bool, series: bool
-    ) -> "Dependence":
+    def of(cls, response: Floats, controls: Floats, groups: Ints | None, within: bool, series: bool) -> "Dependence":
         """`within` compares rows inside their groups only. `series` lets the residuals show serial correlation."""
         chosen = centring = Filter(groups if within else None)
         if series and (within or groups is None):
             # Cochrane–Orcutt: coefficients and lags each improve the other.
             for _ in range(2):
                 coefficients = Projection(chosen(controls)).coefficients(chosen(response[0]))
-                chosen = Filter(
-                    centring.groups, autoregression(centring(response[0] - coefficients @ controls))
-                )
+                chosen = Filter(centring.groups, autoregression(centring(response[0] - coefficients @ controls)))
                 if chosen.lags is None:
                     break
         # A few large groups carry no information as clusters, and centring has removed what their rows share.

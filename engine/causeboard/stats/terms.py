@@ -123,9 +123,7 @@ def _pairs(parents: int) -> tuple[Ints, Floats]:
     return pairs, 1 / (1 + 0.5 * degree[pairs].sum(axis=0))
 
 
-def _choose_products(
-    factors: Floats, design: Floats, factor: Floats, residuals: Floats
-) -> tuple[Ints, Floats]:
+def _choose_products(factors: Floats, design: Floats, factor: Floats, residuals: Floats) -> tuple[Ints, Floats]:
     """Screen all products by their raw correlation with the residuals, then price the best exactly."""
     targets, rows = residuals.shape
     pairs, handicap = _pairs((len(factors) - 2) // FACTORS)

@@ -86,9 +86,7 @@ class Body:
         return arrow_csv.read_csv(
             pa.BufferReader(cells),
             arrow_csv.ReadOptions(column_names=fields, block_size=max(2**20, 2**12 * self.width)),
-            arrow_csv.ParseOptions(
-                delimiter=self.dialect.separator.replace(" ", "\t"), ignore_empty_lines=False
-            ),
+            arrow_csv.ParseOptions(delimiter=self.dialect.separator.replace(" ", "\t"), ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict(zip(fields, types, strict=True)),
                 null_values=_BLANKS if has_numbers else [""],
@@ -111,9 +109,7 @@ class Body:
             places += [line for line, _ in batch]
             for chunk, cells in zip(chunks, zip(*(row for _, row in batch), strict=True), strict=True):
                 chunk.append(pa.array([cell or None for cell in cells], pa.string()))
-        return Grid(
-            self.names, [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(places, np.intp)
-        )
+        return Grid(self.names, [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(places, np.intp))
 
     def _even_rows(self, ragged: str, origin: Origin) -> Iterator[tuple[int, list[str]]]:
         comments, uneven, line = [], [], self.first_line - 1
@@ -132,8 +128,7 @@ class Body:
                         raise self._ragged(line, len(row))
         except csv.Error:
             raise CauseboardError(
-                f"A quotation mark in line {line + 1:,} is not closed at the end of its cell. "
-                "Close it or remove it."
+                f"A quotation mark in line {line + 1:,} is not closed at the end of its cell. Close it or remove it."
             ) from None
         origin.notes += skipped_note("of comments", comments, "line")
         if uneven:

@@ -27,9 +27,7 @@ def blank_codes(drafts: list[Draft], preparation: Preparation) -> list[str]:
     )
     if not counts:
         return [f"No cell holds the code {listed(named)}."] if named else []
-    return [
-        f"Counted {counted(sum(counts.values()), 'cell')} of {listed(named)} as missing, in {listed(counts)}."
-    ]
+    return [f"Counted {counted(sum(counts.values()), 'cell')} of {listed(named)} as missing, in {listed(counts)}."]
 
 
 def _back_to_numbers(draft: Draft) -> None:

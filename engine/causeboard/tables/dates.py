@@ -50,13 +50,10 @@ def _parsed(name: str, written: list[str]) -> NDArray[np.float64]:
     whole = [each for each in tries if np.isnan(each).sum() == text.isna().sum()]
     if not whole:
         cell = text[np.isnan(min(tries, key=lambda each: np.isnan(each).sum()))].dropna().iloc[0]
-        raise CauseboardError(
-            f"'{cell}' in '{name}' is not a date like the others. Write dates as 2024-01-31."
-        )
+        raise CauseboardError(f"'{cell}' in '{name}' is not a date like the others. Write dates as 2024-01-31.")
     if (differ := np.abs(whole[0] - whole[-1]) > 0).any():
         raise CauseboardError(
-            f"'{text[differ].iloc[0]}' in '{name}' could start with the day or the month. "
-            "Write dates as 2024-01-31."
+            f"'{text[differ].iloc[0]}' in '{name}' could start with the day or the month. Write dates as 2024-01-31."
         )
     return whole[0]
 

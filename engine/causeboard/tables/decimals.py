@@ -41,7 +41,6 @@ def _decimal_from_all_cells(grid: Grid, samples: list[list[str]], separator: str
                 example = f"'{cells[at].strip()}' in {grid.place(at)}"
     if example and not votes:
         raise CauseboardError(
-            f"{example} could hold a decimal mark or a thousands separator. "
-            "Set the decimal mark to '.' or ','."
+            f"{example} could hold a decimal mark or a thousands separator. Set the decimal mark to '.' or ','."
         )
     return winner(votes) or "."

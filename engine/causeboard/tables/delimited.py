@@ -34,9 +34,7 @@ def read_delimited(
     skip = starts[begins] if begins < len(starts) else len(lines)
     names, width = _fitted(head[first] if is_header else None, head[begins:], starts[first] + 1)
     start = sum(len(line.encode()) for line in lines[:skip])
-    body = Body(
-        text, start, _end_of_data(text, start, dialect, width, origin), skip + 1, dialect, names, width
-    )
+    body = Body(text, start, _end_of_data(text, start, dialect, width, origin), skip + 1, dialect, names, width)
     if len(text) > limits.MOST_ROWS * width or len(text) > limits.MOST_CELLS:
         limits.check_shape(body.lines, width)
     return body.regular(decimal, origin) or body.irregular(ragged, origin)

@@ -75,9 +75,7 @@ class Draft:
             )
         numbers = [self.number(value) for value in wanted]
         # A fraction such as -99.9 may have been stored in single precision.
-        return np.isin(
-            self.values, numbers + [np.float32(each) for each in numbers if each % 1 and abs(each) < 1e5]
-        )
+        return np.isin(self.values, numbers + [np.float32(each) for each in numbers if each % 1 and abs(each) < 1e5])
 
     def number(self, value: Value) -> float:
         """A typed value on the scale of `values`, or NaN if it has no place there."""
@@ -111,9 +109,7 @@ def draft_of(
     try:
         text, native = split_cells(cells)
     except (UnicodeError, OverflowError) as error:
-        raise CauseboardError(
-            f"'{name}' holds a cell that cannot be read ({error}). Drop the column."
-        ) from None
+        raise CauseboardError(f"'{name}' holds a cell that cannot be read ({error}). Drop the column.") from None
     if kind == "category":
         return _words(name, cells)
     if native is None and looks_like_dates(sample_of(text)):

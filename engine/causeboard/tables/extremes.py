@@ -22,10 +22,7 @@ def wild_rows(draft: Draft) -> NDArray[np.intp]:
     none = np.empty(0, np.intp)
     most = min(_MOST_WILD, max(2, draft.filled // 100))
     sample = draft.sample
-    if (
-        len(sample) > 2 * most
-        and draft.high - draft.low <= _LEAST_LEAP * (sample[-most - 1] - sample[most]) / 2
-    ):
+    if len(sample) > 2 * most and draft.high - draft.low <= _LEAST_LEAP * (sample[-most - 1] - sample[most]) / 2:
         return none
     present = draft.present
     distances = np.abs(draft.values - np.partition(present, len(present) // 2)[len(present) // 2])

@@ -26,10 +26,7 @@ class Grid:
         cells = ["" if (cell := column[at].as_py()) is None else str(cell) for column in self.columns]
         if self.native is None:
             return cells
-        return [
-            cell if np.isnan(own[at]) else f"{own[at]:.15g}"
-            for cell, own in zip(cells, self.native, strict=True)
-        ]
+        return [cell if np.isnan(own[at]) else f"{own[at]:.15g}" for cell, own in zip(cells, self.native, strict=True)]
 
     def numeric_columns(self) -> list[int]:
         count = len(self.places)
@@ -39,9 +36,7 @@ class Grid:
         if not rows.all():
             at = np.flatnonzero(rows)
             unbroken = len(at) and at[-1] - at[0] + 1 == len(at)
-            self.columns = [
-                each[at[0] : at[-1] + 1] if unbroken else each.filter(rows) for each in self.columns
-            ]
+            self.columns = [each[at[0] : at[-1] + 1] if unbroken else each.filter(rows) for each in self.columns]
             self.native = self.native and [each[rows] for each in self.native]
             self.places = self.places[rows]
 

@@ -51,10 +51,7 @@ class Inspection:
     def to_frame(self) -> pd.DataFrame:
         """One row for each column, with the text of its suggestions."""
         return pd.DataFrame(
-            [
-                vars(column) | {"suggestions": [each.text for each in column.suggestions]}
-                for column in self.columns
-            ]
+            [vars(column) | {"suggestions": [each.text for each in column.suggestions]} for column in self.columns]
         )
 
 
@@ -89,9 +86,7 @@ def _report(draft: Draft, preparation: Preparation) -> ColumnReport:
         float(draft.high) if has_range else None,
         not draft.why,
         f"{draft.why[0].upper()}{draft.why[1:]}." if draft.why else "",
-        ()
-        if draft.why or draft.kind != "number"
-        else tuple(_suggestions(draft, values, counts, preparation)),
+        () if draft.why or draft.kind != "number" else tuple(_suggestions(draft, values, counts, preparation)),
     )
 
 
@@ -113,15 +108,8 @@ def _suggestions(draft: Draft, values: np.ndarray, counts: np.ndarray, now: Prep
         return []
     if (code := gap_code(draft, zero_too=True)) is not None:
         text = f"{code} fills {counts[values == code][0]:,} cells, apart from the rest. Count it as missing?"
-        return [
-            Suggestion(text, replace(now, missing={**now.missing, name: (*now.missing.get(name, ()), code)}))
-        ]
-    if (
-        name not in now.kinds
-        and len(values) < FEWEST_GROUPS
-        and draft.low in (0, 1)
-        and (np.diff(values) == 1).all()
-    ):
+        return [Suggestion(text, replace(now, missing={**now.missing, name: (*now.missing.get(name, ()), code)}))]
+    if name not in now.kinds and len(values) < FEWEST_GROUPS and draft.low in (0, 1) and (np.diff(values) == 1).all():
         text = f"It holds only {draft.low:g} to {draft.high:g}. If those are labels, make it a category."
         return [Suggestion(text, replace(now, kinds={**now.kinds, name: "category"}))]
     if draft.low > 0 and draft.high > 20 * np.median(draft.present):

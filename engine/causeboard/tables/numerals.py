@@ -98,11 +98,7 @@ def bare_type(cells: Iterable[str], decimal: str) -> pa.DataType:
     written = [cell.strip() for cell in cells if not is_gap(cell)]
     if written and all(map(_WHOLE.match, written)):
         return pa.int64()
-    return (
-        pa.float64()
-        if written and decimal and all(map(re.compile(_PLAIN[decimal]).match, written))
-        else pa.string()
-    )
+    return pa.float64() if written and decimal and all(map(re.compile(_PLAIN[decimal]).match, written)) else pa.string()
 
 
 def read_numbers(cells: pa.ChunkedArray, decimal: str) -> Numbers:
@@ -162,14 +158,10 @@ def _pointed(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
 
 def _unstyled(cells: pa.ChunkedArray, decimal: str) -> NDArray[np.float64]:
     negative = pc.match_substring_regex(cells, r"^[^0-9]*[-−–(]|-$").to_numpy()
-    bare = pc.replace_substring_regex(
-        cells, rf"{_UNIT}|{_GROUPING}|[()]|[{',' if decimal == '.' else '.'}]", ""
-    )
+    bare = pc.replace_substring_regex(cells, rf"{_UNIT}|{_GROUPING}|[()]|[{',' if decimal == '.' else '.'}]", "")
     size = _pointed(pc.utf8_trim(bare, "-+−–"), decimal).cast(pa.float64()).to_numpy()
     return np.where(negative, -size, size)
 
 
 def _counted(cells: pa.ChunkedArray) -> Counter[str]:
-    return Counter(
-        {each["values"]: each["counts"] for each in cells.value_counts().to_pylist() if each["values"]}
-    )
+    return Counter({each["values"]: each["counts"] for each in cells.value_counts().to_pylist() if each["values"]})

@@ -55,9 +55,7 @@ def _find_header(rows: Sequence[Row]) -> tuple[int, bool]:
     """Names show as words above columns of numbers. Failing that, the table starts at the first full row."""
     written = {at: row for at, row in enumerate(rows) if filled(row)}
     shape = _shape(list(written.values()))
-    leading = _up_to_the_data(
-        {at: row for at, row in written.items() if shape.could_hold(row)} or written, shape
-    )
+    leading = _up_to_the_data({at: row for at, row in written.items() if shape.could_hold(row)} or written, shape)
     best = max(leading, key=lambda at: shape.merit(rows[at], adjoins=at + 1 in written))
     if shape.numeric and 2 * shape.labels(rows[best]) >= len(shape.numeric):
         return best, True

@@ -37,9 +37,7 @@ class Filter:
         if self.values:
             return f"'{self.column}' is {'not ' * self.drop}{' or '.join(map(repr, self.values))}"
         words, joint = (("below", "above"), " or ") if self.drop else (("at least", "at most"), " and ")
-        ends = (
-            f"{word} {end}" for word, end in zip(words, (self.low, self.high), strict=True) if end is not None
-        )
+        ends = (f"{word} {end}" for word, end in zip(words, (self.low, self.high), strict=True) if end is not None)
         return f"'{self.column}' is {joint.join(ends)}"
 
 
@@ -65,8 +63,7 @@ class Preparation:
             "exclude": _names(self.exclude),
             "include": _names(self.include),
             "missing": {
-                name: _values(codes)
-                for name, codes in _by_column(self.missing, "missing={'ozone': [-200]}").items()
+                name: _values(codes) for name, codes in _by_column(self.missing, "missing={'ozone': [-200]}").items()
             },
             "missing_everywhere": _values(self.missing_everywhere),
             "logarithms": _names(self.logarithms),

@@ -25,9 +25,7 @@ def prepare(
     found = survey(frame, preparation or Preparation(), outcome, group, environment)
     if problem := obstacle(found, outcome, environment):
         raise CauseboardError(problem)
-    groups, environments = (
-        None if name is None else _codes(found.drafts[name]) for name in (found.group, environment)
-    )
+    groups, environments = (None if name is None else _codes(found.drafts[name]) for name in (found.group, environment))
     notes = (*found.notes, *gap_notes(found))
     return Table(tuple(map(_column, found.used)), _values(found), groups, environments, notes, found.group)
 
@@ -37,20 +35,14 @@ def obstacle(found: Survey, outcome: str | None, environment: str | None) -> str
     rows = max((draft.filled for draft in found.used), default=found.rows)
     if rows < FEWEST_ROWS:
         advice = "Widen the filter." if found.filtered else "Add more rows."
-        return (
-            f"The table has {counted(rows, 'row')} of data, and at least {FEWEST_ROWS} are needed. {advice}"
-        )
+        return f"The table has {counted(rows, 'row')} of data, and at least {FEWEST_ROWS} are needed. {advice}"
     if outcome is not None and (why := found.drafts[outcome].why):
         return f"'{outcome}' cannot be the outcome, because {why}. Choose another, or prepare it differently."
     for role, name in (("group", found.group), ("environment", environment)):
         if name is not None and not found.drafts[name].low < found.drafts[name].high:
             return f"'{name}' cannot name the {role}s, as it has fewer than two values. Choose another."
     if len(found.used) < 2:
-        aside = [
-            f"'{draft.name}' is set aside because {draft.why}."
-            for draft in found.drafts.values()
-            if draft.why
-        ]
+        aside = [f"'{draft.name}' is set aside because {draft.why}." for draft in found.drafts.values() if draft.why]
         has = f"only {listed(draft.name for draft in found.used)}" if found.used else "none"
         hint = aside[:4] or ["If the file has more, name its separator."]
         return " ".join([f"At least two usable columns are needed, and the table has {has}.", *hint])
@@ -84,9 +76,7 @@ def _column(draft: Draft) -> Column:
     if draft.kind == "category":
         return Column(draft.name, "category", draft.levels)
     if draft.kind == "binary":
-        return Column(
-            draft.name, "binary", draft.levels or (number_label(draft.low), number_label(draft.high))
-        )
+        return Column(draft.name, "binary", draft.levels or (number_label(draft.low), number_label(draft.high)))
     return Column(draft.name)
 
 

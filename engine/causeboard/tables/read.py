@@ -60,9 +60,7 @@ def read_table(
     except CauseboardError:
         raise
     except MemoryError:
-        raise CauseboardError(
-            "There is not enough memory to read the file. Keep fewer rows or columns."
-        ) from None
+        raise CauseboardError("There is not enough memory to read the file. Keep fewer rows or columns.") from None
     except Exception as error:
         # Each format's library has its own exceptions for a damaged file, and none documents them all.
         raise CauseboardError(
@@ -80,9 +78,7 @@ def _check_options(decimal: str | None, header: int | None, ragged: str) -> None
     if decimal not in (None, ".", ","):
         raise CauseboardError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     if not (header is None or isinstance(header, bool) or (isinstance(header, Integral) and header > 0)):
-        raise CauseboardError(
-            f"header must be the row of the names, counted from 1, or False, not {header!r}."
-        )
+        raise CauseboardError(f"header must be the row of the names, counted from 1, or False, not {header!r}.")
     if ragged not in RAGGED:
         raise unknown("way to treat ragged lines called", ragged, RAGGED)
 

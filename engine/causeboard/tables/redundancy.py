@@ -72,9 +72,7 @@ def _one_to_one(category: Draft, other: Draft, rows: int | None) -> bool:
     meaning[codes] = values
     if not (meaning[codes] == values).all():
         return False
-    return rows is not None or (
-        len(np.unique(meaning[~np.isnan(meaning)])) == len(meaning) <= len(codes) - _SPARE_ROWS
-    )
+    return rows is not None or (len(np.unique(meaning[~np.isnan(meaning)])) == len(meaning) <= len(codes) - _SPARE_ROWS)
 
 
 def _suspects(drafts: list[Draft]) -> list[Draft]:
@@ -90,11 +88,7 @@ def _suspects(drafts: list[Draft]) -> list[Draft]:
         drafts, sample = [drafts[at] for at in chosen], _complete(sample[chosen])
     if len(drafts) < 2:
         return []
-    return [
-        draft
-        for draft, share in zip(drafts, _unexplained(_correlation(sample)), strict=True)
-        if share < _NEARLY
-    ]
+    return [draft for draft, share in zip(drafts, _unexplained(_correlation(sample)), strict=True) if share < _NEARLY]
 
 
 def _testable_together(sample: Matrix) -> list[int]:
@@ -142,9 +136,7 @@ def _basis(correlation: Matrix, pinned: list[bool]) -> tuple[list[int], list[int
             factor[len(basis)] = left / np.sqrt(left[at])
             basis.append(at)
     rest = sorted(set(range(len(correlation))) - set(basis))
-    weights: NDArray[Any] = np.linalg.solve(
-        correlation[np.ix_(basis, basis)], correlation[np.ix_(basis, rest)]
-    ).T
+    weights: NDArray[Any] = np.linalg.solve(correlation[np.ix_(basis, basis)], correlation[np.ix_(basis, rest)]).T
     # Exchanging across a weight w multiplies the basis's determinant by w², so this ends.
     while weights.size:
         gains = np.abs(weights) * ~np.array([pinned[at] for at in basis])

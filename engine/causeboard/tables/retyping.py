@@ -47,15 +47,11 @@ def split_cells(cells: pd.Series) -> tuple[pa.ChunkedArray, NDArray[np.float64] 
         text = pa.array(cells, pa.large_string())
         return text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text]), None
     objects = cells.to_numpy(object)
-    native = np.array(
-        [isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in objects], bool
-    )
+    native = np.array([isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in objects], bool)
     present = cells.notna().to_numpy()
     words = [str(cell) if is_word else None for cell, is_word in zip(objects, present & ~native, strict=True)]
     numbers = np.where(native & present, objects, np.nan).astype(float)
-    return pa.chunked_array([pa.array(words, pa.large_string())]), numbers if (
-        native & present
-    ).any() else None
+    return pa.chunked_array([pa.array(words, pa.large_string())]), numbers if (native & present).any() else None
 
 
 @dataclass

@@ -40,12 +40,8 @@ def read_sheet(data: bytes, sheet: str | int | None, header: int | None, origin:
 
     body = rows[first + is_header :]
     columns = [[row[at] for row in body] for at in range(len(head[first]))]
-    native = [
-        np.array([cell if type(cell) in (int, float) else np.nan for cell in each], float) for each in columns
-    ]
-    text = [
-        [None if type(cell) in (int, float) else _text(cell) or None for cell in each] for each in columns
-    ]
+    native = [np.array([cell if type(cell) in (int, float) else np.nan for cell in each], float) for each in columns]
+    text = [[None if type(cell) in (int, float) else _text(cell) or None for cell in each] for each in columns]
     return Grid(
         head[first] if is_header else None,
         [pa.chunked_array([pa.array(each, pa.string())]) for each in text],

@@ -70,8 +70,7 @@ def _only_table(archive: zipfile.ZipFile) -> str:
     members = [name for name in archive.namelist() if not re.search(clutter, name, re.IGNORECASE)]
     if len(members) != 1:
         raise CauseboardError(
-            f"The zip file holds {listed(members) or 'no table'}. "
-            "Unpack it and open the one file that you want."
+            f"The zip file holds {listed(members) or 'no table'}. Unpack it and open the one file that you want."
         )
     return members[0]
 

@@ -99,9 +99,7 @@ def _check_names(names: list[str], preparation: Preparation, roles: dict[str, st
             raise unknown("column", name, names)
     for role in ("group", "environment"):
         if roles[role] is not None and roles[role] == roles["outcome"]:
-            raise CauseboardError(
-                f"'{roles[role]}' cannot be both the outcome and the {role}. Choose another."
-            )
+            raise CauseboardError(f"'{roles[role]}' cannot be both the outcome and the {role}. Choose another.")
 
 
 def _is_numeric(draft: Draft) -> bool:
@@ -116,9 +114,7 @@ def _filter_rows(
     for rule in preparation.filters:
         keep &= passing(drafts[rule.column], rule)
     if preparation.filters:
-        notes.append(
-            f"Kept {keep.sum():,} of {rows:,} rows, where {' and '.join(map(str, preparation.filters))}."
-        )
+        notes.append(f"Kept {keep.sum():,} of {rows:,} rows, where {' and '.join(map(str, preparation.filters))}.")
     if environment is not None and (lost := keep & np.isnan(drafts[environment].values)).any():
         notes.append(f"Left out {counted(int(lost.sum()), 'row')} with no '{environment}'.")
         keep &= ~lost
@@ -216,15 +212,11 @@ def _column_notes(drafts: list[Draft], group: str | None, environment: str | Non
         else:
             notes += draft.notes
             if draft.kind == "date":
-                notes.append(
-                    f"The dates or times in '{draft.name}' are used as a number, and its θ is per day."
-                )
+                notes.append(f"The dates or times in '{draft.name}' are used as a number, and its θ is per day.")
             elif draft.kind == "number" and (code := gap_code(draft)) is not None:
                 coded.setdefault(code, []).append(draft.name)
     for why, names in aside.items():
-        notes.append(
-            f"Set aside {listed(names, 20)}{', each because' if len(names) > 1 else ' because'} {why}."
-        )
+        notes.append(f"Set aside {listed(names, 20)}{', each because' if len(names) > 1 else ' because'} {why}.")
     for code, names in coded.items():
         notes.append(
             f"{code} stands apart from the other values in {listed(names)}, and is used as a number. "

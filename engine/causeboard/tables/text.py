@@ -23,8 +23,7 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
         raise CauseboardError(f"The file is not in {chosen} ({error}). Choose another encoding.") from None
     if b"\0" in text[:100_000].rstrip(b"\0"):
         raise CauseboardError(
-            "The file is not text, nor in a known table format. "
-            "If it is UTF-16 text, set the encoding to utf-16-le."
+            "The file is not text, nor in a known table format. If it is UTF-16 text, set the encoding to utf-16-le."
         )
     if re.search(rb"\r(?!\n|\Z)", text[:100_000]):
         text = re.sub(rb"\r+\n|\r", b"\n", text)

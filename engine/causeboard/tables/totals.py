@@ -34,11 +34,7 @@ def drop_totals(grid: Grid, marks: list[str], origin: Origin) -> None:
     ends = {at: grid.row(at) for at in (0, *range(max(2, count - 3), count))}
     outer = [at for at, row in ends.items() if _LABEL.fullmatch(next(filter(str.strip, row), "").strip())]
     inner = _subtotal_labels(grid, numeric)
-    data = (
-        np.setdiff1d(np.arange(count), outer + inner, assume_unique=True)
-        if outer or inner
-        else np.arange(count)
-    )
+    data = np.setdiff1d(np.arange(count), outer + inner, assume_unique=True) if outer or inner else np.arange(count)
 
     totals = {
         at
@@ -52,9 +48,7 @@ def drop_totals(grid: Grid, marks: list[str], origin: Origin) -> None:
         totals.add(count - 1)
     if totals:
         places = listed(f"{grid.places[at]}" for at in sorted(totals)).replace("'", "")
-        origin.notes.append(
-            f"Skipped the totals or averages in {grid.unit}{'s' * (len(totals) > 1)} {places}."
-        )
+        origin.notes.append(f"Skipped the totals or averages in {grid.unit}{'s' * (len(totals) > 1)} {places}.")
         grid.keep(~np.isin(np.arange(count), list(totals)))
 
 
@@ -79,9 +73,7 @@ def _is_sum(value: float, parts: NDArray[np.float64]) -> bool:
 @np.errstate(all="ignore")
 def _matches(column: NDArray[np.float64], row: int, data: NDArray[np.intp]) -> bool:
     others = column[data][~np.isnan(column[data])]
-    return len(others) > 1 and (
-        _is_sum(column[row], others) or abs(column[row] - others.mean()) < 0.02 * others.std()
-    )
+    return len(others) > 1 and (_is_sum(column[row], others) or abs(column[row] - others.mean()) < 0.02 * others.std())
 
 
 def _last_row_is_a_sum(values: Values, numeric: list[int]) -> bool:

@@ -27,11 +27,7 @@ def drop_empty_rows(grid: Grid, origin: Origin) -> None:
     for at, column in enumerate(grid.columns):
         if not empty.any():
             return
-        blank = (
-            pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True)
-            if is_text(column)
-            else column.is_null()
-        )
+        blank = pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True) if is_text(column) else column.is_null()
         empty &= blank.to_numpy()
         if grid.native is not None:
             empty &= np.isnan(grid.native[at])

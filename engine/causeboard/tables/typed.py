@@ -49,9 +49,7 @@ def _with_labels(read: Any, data: bytes) -> pd.DataFrame:
     for name, labels in described.variable_value_labels.items():
         if frame[name].dropna().isin(list(labels)).all():
             levels = list(
-                dict.fromkeys(
-                    labels[code] for code in sorted(labels, key=lambda code: (isinstance(code, str), code))
-                )
+                dict.fromkeys(labels[code] for code in sorted(labels, key=lambda code: (isinstance(code, str), code)))
             )
             frame[name] = pd.Categorical(frame[name].map(labels), levels)
     return frame
@@ -85,9 +83,7 @@ def read_json(text: bytes) -> pd.DataFrame:
     ):
         has_names = all(isinstance(cell, str) for cell in content[0])
         return pd.DataFrame(content[has_names:], columns=content[0] if has_names else [""] * len(content[0]))
-    raise CauseboardError(
-        'The JSON holds no table. It should be a list of records, such as [{"x": 1, "y": 2}, …].'
-    )
+    raise CauseboardError('The JSON holds no table. It should be a list of records, such as [{"x": 1, "y": 2}, …].')
 
 
 def _are_records(content: Any) -> bool:

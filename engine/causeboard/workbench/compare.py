@@ -31,9 +31,7 @@ class Comparison:
     caption: str
 
 
-def compare(
-    first: Result, second: Result, first_reading: Reading, second_reading: Reading | None = None
-) -> Comparison:
+def compare(first: Result, second: Result, first_reading: Reading, second_reading: Reading | None = None) -> Comparison:
     """Beside a result for one outcome, only the pairs that both runs could have linked are compared."""
     second_reading = first_reading if second_reading is None else second_reading
     before, after = _by_pair(first, first_reading), _by_pair(second, second_reading)
@@ -46,9 +44,7 @@ def compare(
     rows.sort(key=lambda row: list(_STATUSES).index(row["status"]))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     caption = f"First: {first.caption(**first_reading)}. Second: {second.caption(**second_reading)}."
-    return Comparison(
-        first, second, table, _summary(table), _changes(first.question, second.question), caption
-    )
+    return Comparison(first, second, table, _summary(table), _changes(first.question, second.question), caption)
 
 
 def _by_pair(result: Result, reading: Reading) -> dict[frozenset[str], dict[Any, Any]]:
@@ -79,9 +75,7 @@ def _summary(table: pd.DataFrame) -> str:
         return "Neither run has a link to compare."
     if same == len(table):
         return f"The two runs agree on {'their only link' if same == 1 else f'all {same:,} links'}."
-    differences = [
-        f"{counts[key]:,} {words}" for key, words in _STATUSES.items() if key in counts and key != "same"
-    ]
+    differences = [f"{counts[key]:,} {words}" for key, words in _STATUSES.items() if key in counts and key != "same"]
     agreement = f"The two runs agree on {counted(same, 'link')} and differ on {len(table) - same:,}"
     return f"{agreement}: {', '.join(differences)}."
 

@@ -67,16 +67,10 @@ def _bootstrap(table: Table, random: np.random.Generator) -> Floats:
         return np.full(DRAWS, np.nan)
     controls = Controls(columns, 0, range(2, len(table.columns)), rows, generous=True)
     within = columns.vary_in_groups(0, 1)
-    whiten = Dependence.of(
-        controls.response, controls.values, columns.groups(rows), within, columns.series
-    ).filter
+    whiten = Dependence.of(controls.response, controls.values, columns.groups(rows), within, columns.series).filter
     pair = table.values[rows, :2].T
-    target, source = Projection(whiten(controls.values)).residuals(
-        whiten(pair - pair.mean(axis=1, keepdims=True))
-    )
-    sums = independent_sums(
-        np.array([source * target, source * source]), table.take(np.arange(table.rows)[rows])
-    )
+    target, source = Projection(whiten(controls.values)).residuals(whiten(pair - pair.mean(axis=1, keepdims=True)))
+    sums = independent_sums(np.array([source * target, source * source]), table.take(np.arange(table.rows)[rows]))
     # Sums of independent units are independent too, and far fewer to weight.
     sums = np.add.reduceat(sums, np.arange(0, sums.shape[1], -(-sums.shape[1] // _MOST_UNITS)), axis=1)
     cross, variation = sums @ random.exponential(size=(sums.shape[1], DRAWS))

@@ -48,9 +48,7 @@ def effect_curve(result: Result, source: str, target: str, reading: Reading) -> 
     grid = np.array(list(levels.values())) if levels else _grid(observed)
     nearest = np.searchsorted((grid[1:] + grid[:-1]) / 2, observed)
     chosen = np.random.default_rng(result.question.seed).permutation(len(observed))[:_MOST_POINTS]
-    effect, margin = _curve(
-        fit, table.values[fit.rows[chosen]], grid, np.bincount(nearest, minlength=len(grid))
-    )
+    effect, margin = _curve(fit, table.values[fit.rows[chosen]], grid, np.bincount(nearest, minlength=len(grid)))
     chosen = chosen[(observed[chosen] >= grid[0]) & (observed[chosen] <= grid[-1])]
     scattered = np.interp(observed[chosen], grid, effect) + fit.residuals[chosen]
 
@@ -80,9 +78,7 @@ def standardised(result: Result, table: pd.DataFrame) -> pd.DataFrame:
     if "variable" in table:
         # A row's θ belongs to the edge that it would be, which for an effect starts at the outcome.
         links = result.links()
-        ends = links.set_axis(result.findings.evidence["variable"].to_numpy()[links.index]).reindex(
-            table["variable"]
-        )
+        ends = links.set_axis(result.findings.evidence["variable"].to_numpy()[links.index]).reindex(table["variable"])
         sources = ends["source"].fillna(ends.index.to_series())
         targets = ends["target"].fillna(str(result.question.outcome))
     else:

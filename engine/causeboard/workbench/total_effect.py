@@ -37,9 +37,7 @@ def total_effect(
     progress: Progress,
 ) -> Estimate:
     """The change in the average of the last of `equations`, which give each moved column its regressors."""
-    names = list(
-        dict.fromkeys([column, *equations, *(name for names in equations.values() for name in names)])
-    )
+    names = list(dict.fromkeys([column, *equations, *(name for names in equations.values() for name in names)]))
     rows = max(MOST_ROWS // len(equations), MOST_ROWS // 10)
     table, sampled = at_most(data, rows, seed, names)
     regressors = {table.index(name): list(map(table.index, names)) for name, names in equations.items()}

@@ -53,16 +53,12 @@ def what_if(
         progress = Progress(callback).part(done / len(turnings), (done + 1) / len(turnings))
         estimates[turned] = Estimate()
         if equations := paths.equations(turned):
-            estimates[turned] = total_effect(
-                result.data, equations, column, setting, result.question.seed, progress
-            )
+            estimates[turned] = total_effect(result.data, equations, column, setting, result.question.seed, progress)
 
     effect, margin, sampled = estimates[frozenset()]
     effects = [estimate.effect for estimate in estimates.values()]
     differing = [turned for turned, other in estimates.items() if abs(other.effect - effect) > margin]
-    deciding = {
-        edge for turned in differing if not any(less < turned for less in differing) for edge in turned
-    }
+    deciding = {edge for turned in differing if not any(less < turned for less in differing) for edge in turned}
     if any(effects) and (blocking := paths.open_on_the_way()):
         effects.append(0.0)
         deciding.update(blocking)
@@ -89,17 +85,13 @@ def _setting(result: Result, column: str, value: float | str) -> float:
         raise unknown(f"'{column}' level", value, levels)
     is_logged = column in result.question.preparation.logarithms
     if not isinstance(value, Real) or not (0 if is_logged else -math.inf) < float(value) < math.inf:
-        raise CauseboardError(
-            f"'{column}' can only be set to a {'positive ' * is_logged}number, not to {value!r}."
-        )
+        raise CauseboardError(f"'{column}' can only be set to a {'positive ' * is_logged}number, not to {value!r}.")
     return math.log(float(value)) if is_logged else float(value)
 
 
 def _refuse_unanswerable(result: Result, column: str, target: str) -> None:
     if result.data.columns[result.data.index(target)].kind == "category":
-        raise CauseboardError(
-            f"'{target}' has more than two categories, so it has no average. Choose another."
-        )
+        raise CauseboardError(f"'{target}' has more than two categories, so it has no average. Choose another.")
     if column == target:
         raise CauseboardError(f"'{column}' is both the column that is set and the one watched. Choose two.")
     if result.question.outcome not in (None, column, target):

@@ -58,9 +58,7 @@ def test_training_follows_adam_on_the_mean_squared_error(rectified):
 
 
 def test_masking_zeroes_one_whole_column_in_the_stated_share_of_rows():
-    batches = Masking(0.6, np.array([2, 5, 5, 9])).batches(
-        torch.ones(5, 20_000), torch.Generator().manual_seed(0)
-    )
+    batches = Masking(0.6, np.array([2, 5, 5, 9])).batches(torch.ones(5, 20_000), torch.Generator().manual_seed(0))
     masked = next(batches).numpy() == 0
     assert masked.mean(axis=1) == pytest.approx([0.2, 0.2, 0.2, 0.2, 0], abs=0.01)
     assert (masked[1] == masked[2]).all()

@@ -47,8 +47,7 @@ def test_knowledge_overrules_the_data(method):
 def test_units_change_nothing(method):
     frame = DIAMOND.sample(300).frame
     first, second = (
-        diagnostics(cb.find_graph(each, method=method)).rounds
-        for each in (frame, frame * [1e3, 1, 1e-4, 5] + 1e3)
+        diagnostics(cb.find_graph(each, method=method)).rounds for each in (frame, frame * [1e3, 1, 1e-4, 5] + 1e3)
     )
     pd.testing.assert_frame_equal(first, second, rtol=0.02)
 
@@ -139,14 +138,10 @@ def test_the_gaussian_process_agrees_with_scikit_learn():
     generator = np.random.default_rng(0)
     x, fresh = generator.uniform(-2, 2, (2, 150, 2))
     y = np.sin(2 * x[:, 0]) + x[:, 1] ** 2 + generator.normal(0, 0.3, 150)
-    expected = (
-        GaussianProcessRegressor(1.0 * RBF() + WhiteKernel(), normalize_y=True).fit(x, y).predict(fresh)
-    )
+    expected = GaussianProcessRegressor(1.0 * RBF() + WhiteKernel(), normalize_y=True).fit(x, y).predict(fresh)
     assert np.std(predict(x, y[:, None], fresh, lambda: None)[:, 0] - expected) < 0.06
 
 
 def test_listing_the_methods_does_not_load_torch():
-    code = (
-        "import sys; from causeboard.methods import methods; methods('graph'); print('torch' in sys.modules)"
-    )
+    code = "import sys; from causeboard.methods import methods; methods('graph'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -111,9 +111,7 @@ def _tested(problem: Problem[IcpSettings], subsets: Subsets, candidates: list[in
             "ICP. Leave out some columns, or merge categories."
         )
     progress = problem.progress
-    distances, errors = screen(
-        subsets.grams(candidates), widths, subsets.with_variances, progress.part(0, 0.5)
-    )
+    distances, errors = screen(subsets.grams(candidates), widths, subsets.with_variances, progress.part(0, 0.5))
     masks = np.arange(len(distances))
     required = int(problem.constraints.required[candidates, problem.outcome] @ (1 << np.arange(len(widths))))
     possible = masks & required == required
@@ -138,9 +136,7 @@ def _tested(problem: Problem[IcpSettings], subsets: Subsets, candidates: list[in
 
 def _lowest(values: Floats, among: np.ndarray, count: int = _SHORTLIST) -> Ints:
     positions = np.flatnonzero(among)
-    return (
-        positions if len(positions) <= count else positions[np.argpartition(values[positions], count)[:count]]
-    )
+    return positions if len(positions) <= count else positions[np.argpartition(values[positions], count)[:count]]
 
 
 def _reference(subsets: Subsets, accepted: dict[Subset, Fit], possible: dict[Subset, Fit]) -> Subset:

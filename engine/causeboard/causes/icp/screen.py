@@ -10,9 +10,7 @@ from causeboard.stats.arrays import TINY, Floats, Ints
 _BATCH_CELLS = 500_000
 
 
-def screen(
-    grams: Floats, widths: Sequence[int], with_variances: bool, progress: Progress
-) -> tuple[Floats, Floats]:
+def screen(grams: Floats, widths: Sequence[int], with_variances: bool, progress: Progress) -> tuple[Floats, Floats]:
     """For each subset, by its bit mask: its largest z-score against invariance, and its squared error.
 
     `grams` is (environments, features, features), over the constant 1, the columns, which have `widths`

@@ -40,9 +40,7 @@ class Subsets:
             for values, column in zip(filled(table).T, table.columns, strict=True)
         ]
         self.units = [float(block.std()) or 1.0 for block in blocks]
-        self.blocks = [
-            (b - b.mean(axis=1, keepdims=True)) / u for b, u in zip(blocks, self.units, strict=True)
-        ]
+        self.blocks = [(b - b.mean(axis=1, keepdims=True)) / u for b, u in zip(blocks, self.units, strict=True)]
         self._series = robust and is_series(table)
         self._gaps = np.isnan(table.values).T
         self.fit = cache(self._fit)
@@ -60,14 +58,8 @@ class Subsets:
         if self.table.groups is not None:
             labels = np.unique(self.table.groups[rows], return_inverse=True)[1] % _BLOCKS
         else:
-            labels = (
-                np.arange(count) * min(count, _BLOCKS) // count
-                if self._series
-                else np.arange(count) % _BLOCKS
-            )
-        ranked = np.split(
-            features[:, np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1], 1
-        )
+            labels = np.arange(count) * min(count, _BLOCKS) // count if self._series else np.arange(count) % _BLOCKS
+        ranked = np.split(features[:, np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1], 1)
         grams = np.array([block @ block.T for block in ranked])
         repeats = generator.multinomial(len(grams), np.full(len(grams), 1 / len(grams)), _DRAWS)
         resampled = np.tensordot(repeats, grams, 1)
@@ -105,9 +97,7 @@ class Subsets:
         inflated = Inflation()
         if self.robust or groups is not None:
             inflated = inflation(residuals, environments, groups, self._series)
-        margins = 1.96 * np.sqrt(
-            inflated.mean * error * solve(projection.factor, np.eye(len(design))).diagonal()
-        )
+        margins = 1.96 * np.sqrt(inflated.mean * error * solve(projection.factor, np.eye(len(design))).diagonal())
         starts = np.cumsum([1, *(len(self.blocks[column]) for column in columns)])
         _, *parts = np.split(np.array([slopes, slopes - margins, slopes + margins]), starts[:-1], axis=1)
         p_value = invariance_p(residuals, environments, inflated, self.with_variances)

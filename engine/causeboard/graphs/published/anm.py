@@ -55,9 +55,7 @@ class Search:
         self._design = design(self.problem.table, self.split, generator, bounded=False)
 
     def order(self, progress: Progress) -> list[int]:
-        order, self.details["order_surprise"] = order_by_elimination(
-            self._round, self.problem.constraints, progress
-        )
+        order, self.details["order_surprise"] = order_by_elimination(self._round, self.problem.constraints, progress)
         return order
 
     def pruning_scores(self, order: Sequence[int], progress: Progress) -> Floats:
@@ -68,13 +66,8 @@ class Search:
         for target, parents in candidates.items():
             for source in tuple(parents):
                 others = [parent for parent in parents if parent != source]
-                scores[source, target] = self._surprise(
-                    target, others, parents, progress, done / total, "Pruning"
-                )
-                if (
-                    not self.keeps(scores[source, target])
-                    and not self.problem.constraints.required[source, target]
-                ):
+                scores[source, target] = self._surprise(target, others, parents, progress, done / total, "Pruning")
+                if not self.keeps(scores[source, target]) and not self.problem.constraints.required[source, target]:
                     parents.remove(source)
                 done += 1
         self.details["pruning_surprise"] = scores
@@ -96,9 +89,7 @@ class Search:
         """−log₁₀ p of the test that the residual of `target` on `inputs` is independent of `against`."""
         progress(done, stage)
         given, wanted = self._design.of(inputs), self._design.of([target])
-        predicted = predict(
-            given.fitting.T, wanted.fitting.T, given.testing.T, partial(progress, done, stage)
-        )
+        predicted = predict(given.fitting.T, wanted.fitting.T, given.testing.T, partial(progress, done, stage))
         return -hsic_test(self._design.of(against).testing.T, wanted.testing.T - predicted).log_p / log(10)
 
 
@@ -110,9 +101,7 @@ def _fit(split: bool, problem: Problem[AnmSettings]) -> Findings:
     findings = assess_order(replace(problem, progress=progress.part(0.95, 1)), order)
     evidence = findings.evidence
     if scores is not None:
-        evidence = evidence.assign(
-            published_kept=search.keeps(scores[edge_positions(evidence, problem.table)])
-        )
+        evidence = evidence.assign(published_kept=search.keeps(scores[edge_positions(evidence, problem.table)]))
     return replace(findings, evidence=evidence, details={**findings.details, **search.details})
 
 

@@ -76,9 +76,7 @@ def _pruning(scores: NDArray[Any], names: list[str], order: tuple[str, ...]) -> 
     sources, targets, values = _cells(scores)
     labels = np.array(names, object)
     table = pd.DataFrame({"target": labels[targets], "source": labels[sources], "score": values})
-    return table.iloc[np.lexsort((values, pd.Index(order).get_indexer(labels[targets])))].reset_index(
-        drop=True
-    )
+    return table.iloc[np.lexsort((values, pd.Index(order).get_indexer(labels[targets])))].reset_index(drop=True)
 
 
 def _with_gaps(pruning: pd.DataFrame, gap: float) -> pd.DataFrame:

@@ -109,9 +109,7 @@ class Search:
                     each(0, "Pruning")
                     outputs = np.tile(np.arange(fitting.shape[1]), (len(sources), 1))
                     actual = wanted[number].testing
-                    scores[sources, target] = self._knock_out(
-                        networks, number, inputs, sources, actual, outputs
-                    )
+                    scores[sources, target] = self._knock_out(networks, number, inputs, sources, actual, outputs)
         self.details |= {"pruning_hsic": scores, "pruning_losses": curves}
         return scores
 
@@ -121,16 +119,12 @@ class Search:
         shared = self._settings.latent == "unmasked"
         return _TESTING_ROWS * (5 if shared else 1) // self._design.testing.shape[1]
 
-    def _round(
-        self, curves: list[NDArray[np.float32]], remaining: Sequence[int], progress: Progress
-    ) -> Floats:
+    def _round(self, curves: list[NDArray[np.float32]], remaining: Sequence[int], progress: Progress) -> Floats:
         data = self._design.of(remaining)
         stage = f"Ordering: {len(remaining)} columns left"
         chance = self._settings.masking if isinstance(self._settings, KikoSettings) else 0
         reads = np.ones((1, len(data.owners)), bool)
-        autoencoder, losses = self._train(
-            data, reads, data.fitting[None], chance, progress.part(0, 0.7), stage
-        )
+        autoencoder, losses = self._train(data, reads, data.fitting[None], chance, progress.part(0, 0.7), stage)
         curves.append(losses[0])
         scores = np.empty(max(remaining) + 1)
         for columns, part in _batches(data, remaining, self._tests_at_once, progress.part(0.7, 1)):
@@ -154,13 +148,9 @@ class Search:
         networks = Networks(reads, settings.hidden_units, targets.shape[1], self.rectified, seed)
         report: Callable[[float], None] = partial(progress, stage=stage)
         masking = Masking(chance, data.owners)
-        losses = networks.train(
-            data.fitting, targets, settings.epochs, settings.learning_rate, masking, report
-        )
+        losses = networks.train(data.fitting, targets, settings.epochs, settings.learning_rate, masking, report)
         if not np.isfinite(losses).all():
-            raise CauseboardError(
-                f"Training diverged. Lower 'learning_rate' from {settings.learning_rate:g}."
-            )
+            raise CauseboardError(f"Training diverged. Lower 'learning_rate' from {settings.learning_rate:g}.")
         return networks, losses
 
     def _knock_out(
@@ -173,9 +163,7 @@ class Search:
         outputs: NDArray[np.intp],
     ) -> Floats:
         """For each column set to 0, HSIC between the latent and the error in its row of `outputs`."""
-        latent, predicted = networks.run(
-            number, data.testing, data.owners != np.array(columns)[:, None], outputs
-        )
+        latent, predicted = networks.run(number, data.testing, data.owners != np.array(columns)[:, None], outputs)
         if self._settings.latent == "unmasked":
             latent, _ = networks.run(number, data.testing, np.ones((1, len(data.owners)), bool), outputs[:1])
         return hsic_batch(latent, actual[outputs].mT - predicted).statistic

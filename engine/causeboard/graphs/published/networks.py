@@ -60,9 +60,7 @@ class Networks:
     With `rectified`, the layers are leaky ReLU and tanh (the paper's RT); otherwise tanh and linear (TL).
     """
 
-    def __init__(
-        self, reads: NDArray[np.bool_], hidden: int, outputs: int, rectified: bool, seed: int
-    ) -> None:
+    def __init__(self, reads: NDArray[np.bool_], hidden: int, outputs: int, rectified: bool, seed: int) -> None:
         count, inputs = reads.shape
         self.rectified = rectified
         self._generator = torch.Generator().manual_seed(seed)

@@ -17,9 +17,7 @@ Scorer = Callable[[Sequence[int], Progress], Floats]
 PRUNINGS = ("test", "published")
 
 
-def order_by_elimination(
-    scorer: Scorer, constraints: Constraints, progress: Progress
-) -> tuple[list[int], Floats]:
+def order_by_elimination(scorer: Scorer, constraints: Constraints, progress: Progress) -> tuple[list[int], Floats]:
     """The order, causes first, and the scores, (rounds, columns), which are NaN once a column is out."""
     count = len(constraints.before)
     remaining, removed = list(range(count)), []

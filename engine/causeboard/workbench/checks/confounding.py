@@ -40,9 +40,7 @@ def confounding(result: Result, reading: Reading) -> Check:
     outcome, edges = str(result.question.outcome), result.edges(**reading)
     causes = edges[(edges["role"] == "cause") & edges["strength"].notna()]
     if causes.empty:
-        return Check(
-            TITLE, "skipped", f"No cause of '{outcome}' was found, so there is none to explain away."
-        )
+        return Check(TITLE, "skipped", f"No cause of '{outcome}' was found, so there is none to explain away.")
     alpha, freedom = result.reading(**reading)["alpha"], _freedom(result, reading)
     found = pd.DataFrame(
         {

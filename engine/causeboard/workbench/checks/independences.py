@@ -75,9 +75,7 @@ def _of_graph(result: Result, reading: Reading) -> tuple[list[_Claim], int]:
 
     parents = parents_by_node(result, reading)
     evidence = result.findings.evidence
-    p_values = dict(
-        zip(zip(evidence["source"], evidence["target"], strict=True), evidence["p_value"], strict=True)
-    )
+    p_values = dict(zip(zip(evidence["source"], evidence["target"], strict=True), evidence["p_value"], strict=True))
     near = {name: set(sources) for name, sources in parents.items()}
     for name, sources in parents.items():
         for source in sources:
@@ -107,9 +105,7 @@ def _most_doubtful(result: Result, pairs: list[Edge], doubt: Callable[[Edge], fl
     sample = pd.DataFrame(result.data.values[:MOST_ROWS])
     related = sample.corr().abs().fillna(0).to_numpy()
     place = {name: index for index, name in enumerate(result.data.names)}
-    return sorted(pairs, key=lambda pair: (doubt(pair), -related[place[pair[0]], place[pair[1]]]))[
-        :MOST_TESTS
-    ]
+    return sorted(pairs, key=lambda pair: (doubt(pair), -related[place[pair[0]], place[pair[1]]]))[:MOST_TESTS]
 
 
 def _of_outcome(result: Result, reading: Reading) -> tuple[list[_Claim], int]:
@@ -118,9 +114,7 @@ def _of_outcome(result: Result, reading: Reading) -> tuple[list[_Claim], int]:
     linked = tuple(sorted({*edges["source"], *edges["target"]} - {outcome}))
     # Knowledge rules a link out without a test, which makes it the most doubtful of all.
     evidence = result.findings.evidence
-    ranked = evidence["variable"].to_numpy()[
-        np.argsort(evidence["p_value"].where(evidence["role"] != "none", 0))
-    ]
+    ranked = evidence["variable"].to_numpy()[np.argsort(evidence["p_value"].where(evidence["role"] != "none", 0))]
     claims = [_Claim(name, outcome, linked) for name in ranked if name not in linked]
     return claims[:MOST_TESTS], len(claims)
 
@@ -140,11 +134,7 @@ def _tested(columns: Columns, claims: list[_Claim], progress: Progress) -> pd.Da
         links.update(zip(batch, link_tests(columns, firsts, place[second], held), strict=True))
     rows = []
     for first, second, given in claims:
-        tests = [
-            links[each]
-            for each in (_Claim(first, second, given), _Claim(second, first, given))
-            if each in links
-        ]
+        tests = [links[each] for each in (_Claim(first, second, given), _Claim(second, first, given)) if each in links]
         p_value = min(len(tests) * min(test.p_value for test in tests), 1)
         rows.append((first, second, listed(given), max(test.strength for test in tests), p_value))
     found = pd.DataFrame(rows, columns=["first", "second", "given", "strength", "p_value"])

@@ -48,17 +48,13 @@ def residuals(result: Result, reading: Reading, progress: Progress) -> Check:
         if parents and result.question.outcome in (None, name):
             tests += _tests(columns, name, parents)
     if not tests:
-        return Check(
-            TITLE, "skipped", "No column of numbers has causes and enough rows, so there is nothing to check."
-        )
+        return Check(TITLE, "skipped", "No column of numbers has causes and enough rows, so there is nothing to check.")
     tests.sort(key=lambda test: test.log_p)
     found = pd.DataFrame([test[:3] for test in tests], columns=["column", "cause", "p_value"])
     found["p_adjusted"] = adjust(found["p_value"].to_numpy(), "holm", len(found))
     failed, plot = found[found["p_adjusted"] <= LEVEL], _plot(tests[0], level_values(result, tests[0].cause))
     if failed.empty:
-        verdict = (
-            f"On {counted(len(found), 'edge')}, what the causes leave unexplained is independent of them."
-        )
+        verdict = f"On {counted(len(found), 'edge')}, what the causes leave unexplained is independent of them."
         return Check(TITLE, "pass", verdict + sampled, "Nothing to do.", found, plot)
     return Check(
         TITLE,
@@ -82,9 +78,7 @@ def _tests(columns: Columns, name: str, parents: Sequence[str]) -> list[_Test]:
     fit = Regression(columns, target, sources)
     causes = table.values[:, sources][fit.rows]
     # What a jointed line in each cause still explains is the curve's fault, and not the graph's.
-    terms = np.concatenate(
-        [fit.design(table.values[fit.rows]).T, *map(_joints, causes.T, repeat(len(sources)))]
-    )
+    terms = np.concatenate([fit.design(table.values[fit.rows]).T, *map(_joints, causes.T, repeat(len(sources)))])
     # HSIC needs one of its two sides to be independent from row to row.
     groups, within = columns.groups(fit.rows), columns.vary_in_groups(target)
     whiten = Dependence.of(fit.residuals[None], terms, groups, within, columns.series).filter
@@ -95,9 +89,7 @@ def _tests(columns: Columns, name: str, parents: Sequence[str]) -> list[_Test]:
     # Fitting leaves small ripples, which a hard edge in the noise would turn into a false alarm.
     blurred = noise + _BLUR * noise.std() * np.random.default_rng(0).normal(size=len(noise))
     found = hsic_each(blurred, np.apply_along_axis(midranks, 0, causes))
-    return [
-        _Test(name, *each, noise) for each in zip(parents, found.p_value, found.log_p, causes.T, strict=True)
-    ]
+    return [_Test(name, *each, noise) for each in zip(parents, found.p_value, found.log_p, causes.T, strict=True)]
 
 
 def _joints(cause: Floats, cause_count: int) -> Floats:
