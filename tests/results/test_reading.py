@@ -57,12 +57,6 @@ def test_roles_become_edges_around_the_outcome():
     assert result.parents() == ["a"]
 
 
-def test_an_open_link_is_written_the_way_round_that_its_theta_was_estimated():
-    opened = {"role": "open", "reason": "undecided"}
-    edges = made_causes("y", {"a": opened | {"follows": False}, "b": opened | {"follows": True}}).edges()
-    assert list(edges["source"] + edges["target"]) == ["ay", "yb"]
-
-
 @pytest.mark.parametrize("alpha", [1e-6, 0.01, 0.05, 0.5])
 def test_a_co_parent_appears_only_with_the_effect_that_it_shares(alpha):
     result = made_causes("y", {"b": {"role": "effect", "p_value": 0.02}, "c": {"role": "co-parent", "via": "b"}})

@@ -7,11 +7,16 @@ import numpy as np
 from causeboard.graphs.family import members
 from causeboard.graphs.score import Scores
 from causeboard.graphs.search import OrderSearch, first_fitting
+from causeboard.stats.arrays import TINY, Projection
+from causeboard.stats.noise import mutual_information
 
 # Weights in the guess. docs/kiko-plus.md says how they were chosen.
 _PREDICTABLE, _SIMPLE = 0.05, 1.0
 _WIDE, _STEPPED, _PILED = 0.05, 0.2, 0.15
 _HEAVY_KURTOSIS = 3.3
+_INDEPENDENT = 2.0
+_CLEAR = 0.1
+"""Nats a row of fit beyond which a guess that agrees with it needs no second opinion."""
 
 
 class Margin(NamedTuple):
@@ -47,6 +52,26 @@ def _like_an_effect(scores: Scores, column: int) -> float:
     return float(_WIDE * width + (_STEPPED * len(counts) + _PILED * counts.max()) / counts.sum())
 
 
+def _leaning(scores: Scores, source: int, target: int, shared: int) -> float:
+    """The guess in nats a row, with a second opinion: which way round the noise is the more independent."""
+    found, rows = margin(scores, source, target, shared), scores.features.rows
+    numbers = all(scores.responses(column)[0].codes is None for column in (source, target))
+    if not numbers or min(found) > _CLEAR * rows:
+        return found.guess / rows
+    forwards, backwards = (_leak(scores, *ends, shared) for ends in ((source, target), (target, source)))
+    return found.guess / rows + _INDEPENDENT * (backwards - forwards)
+
+
+def _leak(scores: Scores, cause: int, effect: int, shared: int) -> float:
+    """Nats that the effect's noise still shares with the cause, once its location and its scale are taken out."""
+    features = scores.features
+    residuals = scores.responses(effect)[0].family(shared | 1 << cause).residuals[0]
+    size = np.abs(residuals)
+    spread = size - Projection(features.values[features.slots[cause, :5]]).residuals(size - size.mean())
+    noise = residuals / np.maximum(spread, 0.05 * size.mean() + TINY)
+    return mutual_information(scores.responses(cause)[0].values[0], noise)
+
+
 def best_guess(search: OrderSearch, order: list[int]) -> list[int]:
     """Turn each link that can turn alone where the guess is against it. Unlinked columns go by their looks."""
     scores, parents = search.scores, search.parents(order)
@@ -54,7 +79,7 @@ def best_guess(search: OrderSearch, order: list[int]) -> list[int]:
         for source in members(parents[target]):
             shared = parents[source]
             can_turn = search.constraints.allowed[target, source] and parents[target] == shared | 1 << source
-            if can_turn and margin(scores, source, target, shared).guess < 0:
+            if can_turn and _leaning(scores, source, target, shared) < 0:
                 parents[source], parents[target] = shared | 1 << target, shared
     by_looks = sorted(order, key=lambda column: _like_an_effect(scores, column))
     before = [chosen | known for chosen, known in zip(parents, search.earlier, strict=True)]

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.special import digamma, expit
 
-from causeboard.stats.arrays import TINY, Flags, Floats, Ints, cholesky, forward, normal_scores, solve
+from causeboard.stats.arrays import TINY, Flags, Floats, Ints, cholesky, forward, normal_scores, solve, standardised
 
 SPREAD_COST = 3.5
 """Nats that each term of a changing spread must earn."""
@@ -97,3 +97,17 @@ def _log_odds(happened: Flags, design: Floats) -> Floats:
         if step @ gradient < 0.05:
             break
     return odds
+
+
+def mutual_information(first: Floats, second: Floats, neighbours: int = 10) -> float:
+    """Nats shared by two columns without ties, from each row's nearest neighbours (Kraskov et al., 2004)."""
+    from scipy.spatial import KDTree
+
+    points = standardised(np.array([first, second]))
+    neighbours = min(neighbours, len(first) - 1)
+    reach = KDTree(points.T).query(points.T, [neighbours + 1], p=np.inf)[0][:, 0] - TINY
+    shared = digamma(neighbours) + digamma(len(first))
+    for values, ordered in zip(points, np.sort(points), strict=True):
+        within = np.searchsorted(ordered, values + reach) - np.searchsorted(ordered, values - reach)
+        shared -= digamma(np.maximum(within, 1)).mean()
+    return float(shared)
