@@ -14,8 +14,8 @@ from causeboard.stats.noise import mutual_information
 _PREDICTABLE, _SIMPLE = 0.05, 1.0
 _WIDE, _STEPPED, _PILED = 0.05, 0.2, 0.15
 _HEAVY_KURTOSIS = 3.3
-_INDEPENDENT = 2.0
-_CLEAR = 0.1
+_INDEPENDENT, _LEAK_ERROR = 4.0, 0.3
+_CLEAR = 0.05
 """Nats a row of fit beyond which a guess that agrees with it needs no second opinion."""
 
 
@@ -59,7 +59,8 @@ def _leaning(scores: Scores, source: int, target: int, shared: int) -> float:
     if not numbers or min(found) > _CLEAR * rows:
         return found.guess / rows
     forwards, backwards = (_leak(scores, *ends, shared) for ends in ((source, target), (target, source)))
-    return found.guess / rows + _INDEPENDENT * (backwards - forwards)
+    beyond_chance = max(abs(backwards - forwards) - _LEAK_ERROR / np.sqrt(rows), 0)
+    return found.guess / rows + _INDEPENDENT * np.copysign(beyond_chance, backwards - forwards)
 
 
 def _leak(scores: Scores, cause: int, effect: int, shared: int) -> float:
