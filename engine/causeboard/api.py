@@ -19,6 +19,7 @@ from causeboard.tables.names import labelled
 from causeboard.tables.preparation import Preparation
 from causeboard.tables.prepare import prepare
 from causeboard.tables.table import Table
+from causeboard.threads import one_blas_thread
 from causeboard.workbench.stability import refit
 
 
@@ -80,6 +81,7 @@ def find_graph(
     return cast(GraphResult, answer(question, progress))
 
 
+@one_blas_thread()
 def answer(question: Question, callback: ProgressCallback | None = None) -> Result:
     """Prepare the data and fit the method. Every front end goes through here."""
     progress = _progress(callback)

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from causeboard.causes.crossfit import Folds
-from causeboard.causes.estimate import Estimator
-from causeboard.causes.partialling import Estimate
+from causeboard.causes.estimate import Estimate, Estimator
 from causeboard.errors import CauseboardError
 from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.columns import Columns

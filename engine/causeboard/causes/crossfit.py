@@ -1,9 +1,12 @@
 """Cross-fitted ridge regressions that leave out each column in turn, all from one Gram matrix a fold."""
 
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from causeboard.progress import Progress
 from causeboard.stats.arrays import Floats, Ints, cholesky, solve
 
 
@@ -28,40 +31,60 @@ class SharedGram:
     So one inverse serves every column: O(n d² + d³) in place of O(n d³).
     """
 
-    def __init__(self, design: Floats, response: Floats, folds: list[slice], penalty: float) -> None:
+    def __init__(
+        self, design: Floats, response: Floats, folds: list[slice], penalty: float, progress: Progress
+    ) -> None:
         """Rows are in the folds' order. The design's first term is the constant, which is not penalised."""
         self.design, self.folds = design, folds
         grams = [design[:, fold] @ design[:, fold].T for fold in folds]
         total = sum(grams) + np.diag(np.append(0, np.full(len(design) - 1, penalty)))
-        self.precisions = [solve(cholesky(total - gram), np.eye(len(design))) for gram in grams]
+        self.precisions = []
+        for gram in grams:
+            progress(0, "Testing columns")
+            self.precisions.append(solve(cholesky(total - gram), np.eye(len(design))))
         self.response, self.coefficients = response, self._coefficients(response)
         self.left = self._residuals(response, self.coefficients)
 
-    def leave_out_each(self, blocks: Ints) -> tuple[Floats, Floats]:
+    def leave_out(self, blocks: Ints) -> tuple[Floats, Floats]:
         """Held-out residuals of the response and of each block, on the terms outside that block.
 
         `blocks` is (blocks, width); the results are (blocks, targets, rows) and (blocks, width, rows).
         """
         rows = self.design.shape[1]
         left, novel = np.empty((len(blocks), len(self.left), rows)), np.empty((blocks.size, rows))
-        for fold, precision, coefficients in zip(self.folds, self.precisions, self.coefficients, strict=True):
-            weights = np.linalg.solve(precision[blocks[:, :, None], blocks[:, None]], precision[blocks])
+        for fold, weights, coefficients in zip(self.folds, self._weights(blocks), self.coefficients, strict=True):
             np.matmul(weights.reshape(blocks.size, -1), self.design[:, fold], out=novel[:, fold])
             own = novel[:, fold].reshape(*blocks.shape, -1)
             np.einsum("tbw,bwr->btr", coefficients[:, blocks], own, out=left[:, :, fold])
         left += self.left
         return left, novel.reshape(*blocks.shape, rows)
 
-    def leave_out(self, block: Ints, features: Floats) -> tuple[Floats, Floats]:
-        """Held-out residuals of the response and of any other features, on the terms outside one block."""
-        fits = []
-        for precision, own, others in zip(
-            self.precisions, self.coefficients, self._coefficients(features), strict=True
+    def leave_out_of(self, blocks: Ints, features: Floats) -> tuple[Floats, Floats]:
+        """Likewise, with (blocks, features, rows) in place of the blocks' own terms."""
+        flat = features.reshape(-1, features.shape[-1])
+        fits: list[Floats] = []
+        own_fits: list[Floats] = []
+        for weights, own, others in zip(
+            self._weights(blocks), self.coefficients, self._coefficients(flat), strict=True
         ):
-            both = np.concatenate([own, others])
-            fits.append(both - both[:, block] @ np.linalg.solve(precision[block[:, None], block], precision[block]))
-        residuals = self._residuals(np.concatenate([self.response, features]), fits)
-        return residuals[: len(self.response)], residuals[len(self.response) :]
+            for found, each in ((own_fits, own[None]), (fits, others.reshape(*features.shape[:2], -1))):
+                fit = each - np.take_along_axis(each, blocks[:, None], axis=2) @ weights
+                found.append(fit.reshape(-1, len(self.design)))
+        left = self._residuals(np.tile(self.response, (len(blocks), 1)), own_fits)
+        return left.reshape(len(blocks), *self.response.shape), self._residuals(flat, fits).reshape(features.shape)
+
+    @cached_property
+    def trust(self) -> Floats:
+        """1 / √(1 + leverage): what evens out held-out residuals, which are wild where a fit has to extrapolate."""
+        folds = (self.design[:, fold] for fold in self.folds)
+        leverages = [
+            np.einsum("tr,tr->r", each @ rows, rows) for each, rows in zip(self.precisions, folds, strict=True)
+        ]
+        return 1 / np.sqrt(1 + np.maximum(np.concatenate(leverages), 0))
+
+    def _weights(self, blocks: Ints) -> list[NDArray[np.floating]]:
+        """For each fold, P_BB⁻¹ P_B of each block."""
+        return [np.linalg.solve(each[blocks[:, :, None], blocks[:, None]], each[blocks]) for each in self.precisions]
 
     def _coefficients(self, features: Floats) -> list[Floats]:
         crosses = [features[:, fold] @ self.design[:, fold].T for fold in self.folds]

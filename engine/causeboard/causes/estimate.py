@@ -2,17 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.partialling import DRAWS, Estimate, Split
+from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split
 from causeboard.causes.screening import Lasso, flexible_drivers
+from causeboard.graphs.sample import signature
 from causeboard.progress import Progress
+from causeboard.stats.arrays import TINY, Floats
 from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
-from causeboard.stats.orthogonal import Link
+from causeboard.stats.orthogonal import Link, weigh
+from causeboard.stats.tally import Ledger
+
+_ROWS_PER_TERM = 200
+"""A part of a long table has at least this many, so that fitting each part anew costs next to no precision."""
+_ROWS_PER_SHARED_CONTROL = 40
+
+
+@dataclass(frozen=True)
+class Estimate:
+    link: Link
+    """In the user's units."""
+    draws: Floats
+    """Re-estimates of θ."""
+    largest_effect: float
+    """The largest standardised effect that the data allow."""
+
 
 _NO_ESTIMATE = Estimate(Link(), np.full(DRAWS, np.nan), np.inf)
 
@@ -34,7 +54,7 @@ class Estimator:
         self.settings, self.seed, self.progress = settings, seed, progress
         if drivers is not None:
             self.drivers = drivers
-        terms = sum(max(len(columns.table.columns[column].levels) - 1, 1) for column in candidates)
+        self.terms = terms = sum(max(len(columns.table.columns[column].levels) - 1, 1) for column in candidates)
         # The linear learner goes on as long as the folds have rows to train on. Curves need more room.
         room = 0.25 if settings.learner == "auto" else 0.9 * (1 - 1 / settings.folds)
         crowded = terms > max(room * columns.count(columns.complete([target])), 5)
@@ -49,35 +69,72 @@ class Estimator:
         return flexible_drivers(self.columns, self.target, self.candidates, self.seed, self.progress.at(0))
 
     def estimates(self, wanted: list[int]) -> dict[int, Estimate]:
-        settings = self.settings
-        rows = self.columns.complete([self.target, *self.drivers])
-        found = defaultdict(list)
-        if wanted and self.columns.count(rows) >= max(settings.folds, len(self.drivers)) + 4:
-            flexible = Controls(self.columns, self.target, self.drivers, rows, generous=True)
-            controls = flexible if settings.learner == "auto" else Controls(self.columns, self.target, [], rows, False)
-            done = 0.0
-            for dependence, alike in flexible.dependences(wanted):
-                for straight, tested in self._designs(alike):
-                    for repeat in range(settings.repeats):
-                        start, done = done, done + len(tested) / (len(wanted) * settings.repeats)
-                        split = Split(
-                            controls, straight, dependence, settings.folds, np.random.default_rng([self.seed, repeat])
-                        )
-                        penalty = 1.0 if self.sparse else settings.regularisation
-                        for column, estimate in split.estimates(
-                            tested, settings, penalty, self.progress.part(start, done)
-                        ):
-                            found[column].append(estimate)
+        found, repeats = defaultdict(list), self.settings.repeats
+        for repeat in range(repeats if wanted else 0):
+            rng = np.random.default_rng([self.seed, repeat])
+            for column, estimate in self._once(
+                wanted, rng, self.progress.part(repeat / repeats, (repeat + 1) / repeats)
+            ):
+                found[column].append(estimate)
         return {column: _median(found[column]) if found[column] else _NO_ESTIMATE for column in wanted}
 
-    def _designs(self, wanted: list[int]) -> Iterator[tuple[list[int], list[int]]]:
+    def _once(self, wanted: list[int], rng: np.random.Generator, progress: Progress) -> Iterator[tuple[int, Estimate]]:
+        columns, rows = self.columns, self.columns.table.rows
+        ledger: Ledger[int] = Ledger()
+        resampled: dict[int, Floats] = defaultdict(lambda: np.zeros((2, DRAWS)))
+        done = 0.0
+        for part in columns.parts(_ROWS_PER_TERM * self.terms if self.settings.learner in ON_SHARED_GRAM else rows):
+            start, done = done, done + part.table.rows / rows
+            for batch in self._batches(part, wanted, rng, progress.part(start, done)):
+                ledger.add(batch.candidates, batch.probe, batch.sums)
+                for column, sums in zip(batch.candidates, batch.resampled, strict=True):
+                    resampled[column] += sums
+        for candidates, probe, total in ledger.totals():
+            spreads = np.sqrt(total.residual_squares / (total.rows * total.cross.shape[2]))
+            for column, link, spread, freedom in zip(
+                candidates, weigh(probe, total), spreads, total.robust_freedom, strict=True
+            ):
+                unit = columns.unit(self.target) / columns.unit(column)
+                largest = max(abs(link.ci_low), abs(link.ci_high))
+                if isnan(unit):
+                    # With no slope to go by: the partial correlation, plus two standard errors.
+                    largest = (np.sqrt(link.strength) + 2 / np.sqrt(freedom)) * spread
+                draws = resampled[column][0] / (resampled[column][1] + TINY)
+                yield column, Estimate(link.in_units(unit), draws * unit, np.inf if isnan(largest) else largest)
+
+    def _batches(
+        self, part: Columns, wanted: list[int], rng: np.random.Generator, progress: Progress
+    ) -> Iterator[Batch]:
+        settings, rows = self.settings, part.complete([self.target, *self.drivers])
+        if part.count(rows) < max(settings.folds, len(self.drivers)) + 4:
+            return
+        controls = flexible = Controls(part, self.target, self.drivers, rows, generous=True)
+        if settings.learner != "auto" and self.drivers:
+            controls = Controls(part, self.target, [], rows, generous=False)
+        penalty, done = 1.0 if self.sparse else settings.regularisation, 0.0
+        for dependence, alike in flexible.dependences(wanted):
+            for straight, tested in self._designs(alike, part.count(rows)):
+                start, done = done, done + len(tested) / len(wanted)
+                split = Split(controls, straight, dependence, settings.folds, rng)
+                yield from split.batches(tested, settings, penalty, progress.part(start, done))
+
+    def _designs(self, wanted: list[int], rows: int) -> Iterator[tuple[list[int], list[int]]]:
         """Pairs of the columns in a design and the candidates tested on it."""
         if not self.sparse:
             yield self.candidates, wanted
             return
-        # Double selection: control for whatever predicts either the target or the candidate.
-        for column in wanted:
-            yield sorted({column, *self._predictors, *self._lasso.predictors(column)}), [column]
+        # Double selection: control for whatever predicts either the target or the candidate. Further controls do no
+        # harm while they are few beside the rows, so several candidates share a design.
+        controls: set[int] = set()
+        tested: list[int] = []
+        for column in sorted(wanted, key=lambda column: signature(self.columns.table, column)):
+            own = {column, *self._lasso.predictors(column)}
+            if tested and len(controls | own) > rows // _ROWS_PER_SHARED_CONTROL:
+                yield sorted({*controls, *self._predictors}), tested
+                controls, tested = set(), []
+            controls |= own
+            tested.append(column)
+        yield sorted({*controls, *self._predictors}), tested
 
     @cached_property
     def _lasso(self) -> Lasso:

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from causeboard.graphs import kiko_plus
-from causeboard.graphs.assess import PARENT_LEVEL
+from causeboard.graphs.assess import PARENT_LEVEL, assess
+from causeboard.graphs.family import members
+from causeboard.graphs.kiko_plus import KikoPlusSettings, find_order
 from causeboard.problem import Problem
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Flags
 from causeboard.stats.columns import Columns
 
 MOST_COLUMNS = 25
-_SETTINGS = kiko_plus.KikoPlusSettings(search_rows=3000)
+_NARROW, _WIDE = KikoPlusSettings(search_rows=3000), KikoPlusSettings(restarts=3, search_rows=2000)
+_RELATED = 4.0
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Neighbourhood:
     outcome: int
     order: list[int]
     edges: dict[tuple[int, int], dict[Any, Any]]
-    """The graph's evidence for each pair that knowledge allows."""
+    """The graph's evidence for the pairs that bear on the outcome and that knowledge allows."""
     notes: tuple[str, ...]
 
     @property
@@ -54,21 +56,45 @@ def neighbourhood(
     problem: Problem[Any], columns: Columns, blanket: list[int], may_follow: Flags, progress: Progress
 ) -> Neighbourhood:
     """Search the blanket. Where directions rest on the graph's shape, search again with its surroundings."""
-    found = _search(problem, blanket, may_follow, progress.part(0, 0.3))
-    if found.is_settled or len(blanket) >= min(MOST_COLUMNS, len(may_follow) - 1):
+    found = _search(problem, blanket, [], may_follow, progress.part(0, 0.3))
+    if found.is_settled or len(blanket) >= MOST_COLUMNS:
         return found
-    near = np.concatenate([columns.straight(column) for column in [problem.outcome, *blanket]])
-    rest = [column for column in range(len(may_follow)) if column not in found.order]
-    rest.sort(key=lambda column: -np.abs(near @ columns.straight(column).T).max(initial=0))
-    return _search(problem, blanket + rest[: MOST_COLUMNS - len(blanket)], may_follow, progress.part(0.3, 1))
+    around = _surroundings(columns, [problem.outcome, *blanket], MOST_COLUMNS - len(blanket))
+    return _search(problem, blanket, around, may_follow, progress.part(0.3, 1)) if around else found
 
 
-def _search(problem: Problem[Any], others: list[int], may_follow: Flags, progress: Progress) -> Neighbourhood:
-    chosen = [*others, problem.outcome]
+def _surroundings(columns: Columns, inner: list[int], most: int) -> list[int]:
+    """The other columns that correlate with an inner one, the closest first."""
+    part = next(columns.parts())
+    near = np.concatenate([part.straight(column) for column in inner])
+    rest = sorted(set(range(len(part.table.columns))) - set(inner))
+    z_scores = {column: np.abs(near @ part.straight(column).T).max(initial=0) / near.shape[1] ** 0.5 for column in rest}
+    return sorted((column for column in rest if z_scores[column] > _RELATED), key=lambda each: -z_scores[each])[:most]
+
+
+def _search(
+    problem: Problem[Any], blanket: list[int], around: list[int], may_follow: Flags, progress: Progress
+) -> Neighbourhood:
+    chosen = [*blanket, *around, problem.outcome]
     constraints = problem.constraints.among(chosen)
     constraints.allowed[-1] = may_follow[chosen]
     table = problem.table.select(chosen)
-    graph = kiko_plus.fit(Problem(table, constraints, _SETTINGS, problem.seed, progress))
+    settings = _WIDE if around else _NARROW
+    search, order = find_order(Problem(table, constraints, settings, problem.seed, progress), progress.part(0, 0.6))
+    inner = [search.places.index(place) for place in [*range(len(blanket)), len(chosen) - 1]]
+    graph = assess(search, order, progress.part(0.6, 1), pairs=_telling(search.parents(order), order, inner))
     place = dict(zip(table.names, chosen, strict=True))
     edges = {(place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")}
     return Neighbourhood(problem.outcome, [place[name] for name in graph.order], edges, graph.notes)
+
+
+def _telling(parents: list[int], order: list[int], inner: list[int]) -> Flags:
+    """The pairs that bear on the links of the outcome, which is last in `inner`: those, and the edges above them."""
+    outcome, pairs = inner[-1], np.zeros((len(order), len(order)), dtype=bool)
+    above = {*inner, *(column for column in order if parents[column] >> outcome & 1)}
+    pairs[:, outcome] = pairs[outcome, list(above)] = True
+    for column in reversed(order):
+        if column in above:
+            pairs[list(members(parents[column])), column] = True
+            above.update(members(parents[column]))
+    return pairs

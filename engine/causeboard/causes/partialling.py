@@ -1,9 +1,9 @@
-"""One split into folds: held-out residuals for each candidate, and the estimate that follows from them."""
+"""One split into folds: held-out residuals for each candidate, and the sums that its estimate follows from."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,26 +15,25 @@ from causeboard.progress import Progress
 from causeboard.stats.arrays import TINY, Floats
 from causeboard.stats.controls import Controls
 from causeboard.stats.noise import evened
-from causeboard.stats.orthogonal import Link, Probe, model_error, weigh
+from causeboard.stats.probe import Probe
 from causeboard.stats.rows import Dependence, group_sums
+from causeboard.stats.tally import Tally, model_error, tally
 
 DRAWS = 200
+ON_SHARED_GRAM = ("auto", "linear", "lasso")
 _BOOTSTRAP_BLOCKS = 200
-_BATCH_CELLS = 3_000_000
+_BATCH_CELLS = 100_000
+_FEATURES_AT_ONCE = 16
+"""Fewer would leave the matrix products waiting for memory."""
 _STAGE = "Testing columns"
 
 
-@dataclass(frozen=True)
-class Estimate:
-    link: Link
-    """In the user's units."""
-    draws: Floats
-    """Re-estimates of θ."""
-    largest_effect: float
-    """The largest standardised effect that the data allow."""
-
-
-Estimates = Iterator[tuple[int, Estimate]]
+class Batch(NamedTuple):
+    candidates: list[int]
+    probe: Probe
+    sums: Tally
+    resampled: Floats
+    """(candidates, 2, draws): the numerator and denominator of θ in each bootstrap resample."""
 
 
 class Split:
@@ -43,7 +42,7 @@ class Split:
     def __init__(
         self, controls: Controls, straight: list[int], dependence: Dependence, folds: int, rng: np.random.Generator
     ) -> None:
-        self.controls, self.columns, self.filter, self.rng = (controls, controls.columns, dependence.filter, rng)
+        self.controls, self.columns, self.filter, self.rng = controls, controls.columns, dependence.filter, rng
         self.rows = controls.response.shape[1]
         self.folds = Folds(self.rows, folds, dependence.clusters, rng)
         clusters = None if dependence.clusters is None else dependence.clusters[self.folds.order]
@@ -53,51 +52,61 @@ class Split:
         for column in straight:
             if column not in self.blocks:
                 width = len(self.columns.basis(column)) if self.columns.is_category(column) else 1
-                self.blocks[column], self.terms = self.terms + np.arange(width), self.terms + width
+                self.blocks[column], self.terms = np.arange(self.terms, self.terms + width), self.terms + width
         count = min(_BOOTSTRAP_BLOCKS, self.rows if clusters is None else clusters.max() + 1)
-        self._resampled = rng.multinomial(count, np.full(count, 1 / count), DRAWS).T.astype(float)
+        drawn = rng.integers(count, size=(count, DRAWS)) * DRAWS + np.arange(DRAWS)
+        self._times_drawn = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
 
-    def estimates(self, tested: list[int], settings: OssSettings, penalty: float, progress: Progress) -> Estimates:
-        if settings.learner not in ("auto", "linear", "lasso"):
-            return self._by_regressor(tested, settings, progress)
+    def batches(self, tested: list[int], settings: OssSettings, penalty: float, progress: Progress) -> Iterator[Batch]:
+        if settings.learner not in ON_SHARED_GRAM:
+            yield from self._by_regressor(tested, settings, progress)
+            return
         response = self._arranged(self.controls.response)
-        shared = SharedGram(self._design(filtered=True), response, self.folds.slices, penalty)
-        return (self._any_shape if settings.learner == "auto" else self._slopes)(shared, tested, progress)
+        shared = SharedGram(self._design(filtered=True), response, self.folds.slices, penalty, progress.at(0))
+        curves, done = settings.learner == "auto", 0
+        for probe, batch in self._alike(tested, curves):
+            progress(done / len(tested), _STAGE)
+            yield (self._any_shape if curves else self._slopes)(shared, batch, probe)
+            done += len(batch)
 
-    def _slopes(self, shared: SharedGram, tested: list[int], progress: Progress) -> Estimates:
-        alike = defaultdict(list)
+    def _alike(self, tested: list[int], curves: bool) -> Iterator[tuple[Probe, list[int]]]:
+        """Batches of candidates that have the same probe, the same moderators and as many terms."""
+        columns, given, alike = self.columns, self.controls.given, defaultdict(list)
         for column in tested:
-            alike[Probe(len(self.blocks[column]), 0, self.columns.is_category(column))].append(column)
-        for probe, columns in alike.items():
-            size = max(1, _BATCH_CELLS // (self.rows * probe.width))
-            for start in range(0, len(columns), size):
-                progress(start / len(tested), _STAGE)
-                batch = columns[start : start + size]
-                left, novel = shared.leave_out_each(np.array([self.blocks[column] for column in batch]))
-                yield from self._weighed(batch, left, left, novel, probe, self.terms - 1)
+            terms, categorical = len(self.blocks[column]), columns.is_category(column)
+            probe = Probe(terms, 0, categorical)
+            if curves:
+                freedom = self.dependence.freedom(self.rows, self.terms - terms)
+                probe = Probe.affordable(
+                    len(columns.basis(column)), len(given) - (column in given), categorical, freedom
+                )
+            alike[probe, terms, column if column in given else None].append(column)
+        for (probe, *_), some in alike.items():
+            size = -(-max(_BATCH_CELLS // self.rows, _FEATURES_AT_ONCE, self.terms // 2) // probe.size)
+            yield from ((probe, some[start : start + size]) for start in range(0, len(some), size))
 
-    def _any_shape(self, shared: SharedGram, tested: list[int], progress: Progress) -> Estimates:
+    def _slopes(self, shared: SharedGram, batch: list[int], probe: Probe) -> Batch:
+        left, novel = shared.leave_out(np.array([self.blocks[column] for column in batch]))
+        return self._summed(batch, probe, left, left, novel, self.terms - 1)
+
+    def _any_shape(self, shared: SharedGram, batch: list[int], probe: Probe) -> Batch:
         """Test each candidate's curves, and its products with the given columns, as well as its slope."""
         columns, controls = self.columns, self.controls
-        everyone = np.take(controls.leading, self.folds.order, axis=-1)
-        for done, column in enumerate(tested):
-            progress(done / len(tested), _STAGE)
-            block, leading = self.blocks[column], controls.leading_without(column)
-            terms = self.terms - len(block)
-            freedom = self.dependence.freedom(self.rows, terms)
-            probe = Probe.affordable(len(columns.basis(column)), len(leading), columns.is_category(column), freedom)
-            features = self._arranged(probe.features([columns.block(column)[:, controls.rows]], leading)[0])
-            left, novel = shared.leave_out(block, features)
-            signal = left
-            if columns.table.columns[controls.target].kind == "number":
-                others = np.delete(everyone, controls.given.index(column), 0) if column in controls.given else everyone
-                signal = evened(left[0], others, shared.response[0] - left[0])[None]
-            slack = model_error(
-                float(np.vdot(left, left) / (np.vdot(shared.response, shared.response) + TINY)), features[:1], novel[:1]
-            )
-            yield from self._weighed([column], left[None], signal[None], novel[None], probe, terms, slack)
+        blocks, leading = np.array([self.blocks[column] for column in batch]), controls.leading_without(batch[0])
+        features = self._arranged(probe.features([columns.block(each)[:, controls.rows] for each in batch], leading))
+        left, novel = shared.leave_out_of(blocks, features)
+        signal = left = left * shared.trust
+        novel *= shared.trust
+        if columns.table.columns[controls.target].kind == "number":
+            # A candidate that is no driver hardly changes the fit, so one model of the spread serves them all.
+            typical = left[0, 0] if batch[0] in controls.given else shared.left[0] * shared.trust
+            leading = np.take(leading, self.folds.order, axis=-1)
+            signal = evened(left[:, 0], leading, shared.response[0] - typical, typical)[:, None]
+        target_left = np.vecdot(left, left).sum(axis=1) / (np.vdot(shared.response, shared.response) + TINY)
+        slack = model_error(target_left, features[:, 0], novel[:, 0])
+        return self._summed(batch, probe, left, signal, novel, self.terms - blocks.shape[1], slack)
 
-    def _by_regressor(self, tested: list[int], settings: OssSettings, progress: Progress) -> Estimates:
+    def _by_regressor(self, tested: list[int], settings: OssSettings, progress: Progress) -> Iterator[Batch]:
         """A learner must see the columns as they are, so here the filter applies to its residuals."""
         model = regressor(settings.learner, settings.regularisation, int(self.rng.integers(2**31)))
         response = self.controls.response[:, self.folds.order]
@@ -107,52 +116,43 @@ class Split:
         for column, residuals in zip(tested, fits, strict=True):
             left, novel = (self._arranged(each[:, back])[None] for each in residuals)
             probe = Probe(novel.shape[1], 0, self.columns.is_category(column))
-            yield from self._weighed([column], left, left, novel, probe, self.terms - 1)
+            yield self._summed([column], probe, left, left, novel, self.terms - 1)
 
-    def _weighed(
+    def _summed(
         self,
         batch: list[int],
+        probe: Probe,
         left: Floats,
         signal: Floats,
         novel: Floats,
-        probe: Probe,
         terms: int,
         slack: Floats | float = 0.0,
-    ) -> Estimates:
-        columns = self.columns
+    ) -> Batch:
         for own, column in zip(novel, batch, strict=True):
-            if columns.gappy[column]:
-                own[:, np.isnan(columns.table.values[self.controls.rows, column])[self.folds.order]] = 0
-        links = weigh(left, signal, novel, probe, self.dependence, terms, slack)
-        draws = self._resampled_sums(novel[:, 0], left[:, 0]) / (self._resampled_sums(novel[:, 0], novel[:, 0]) + TINY)
-        for column, link, own_left, own_draws in zip(batch, links, left, draws, strict=True):
-            unit = columns.unit(self.controls.target) / columns.unit(column)
-            largest = max(abs(link.ci_low), abs(link.ci_high))
-            if np.isnan(unit):
-                # With no slope to go by: the partial correlation, plus two standard errors.
-                largest = (
-                    np.sqrt(link.strength) + 2 / np.sqrt(self.dependence.units(self.rows, terms))
-                ) * own_left.std()
-            yield (column, Estimate(link.in_units(unit), own_draws * unit, np.inf if np.isnan(largest) else largest))
+            if self.columns.gappy[column]:
+                own[:, np.isnan(self.columns.table.values[self.controls.rows, column])[self.folds.order]] = 0
+        resampled = np.stack([self._block_sums(novel[:, 0], each[:, 0]) for each in (left, novel)], axis=1)
+        sums = tally(left, signal, novel, self.dependence, terms, slack)
+        return Batch(batch, probe, sums, resampled @ self._times_drawn)
 
-    def _resampled_sums(self, first: Floats, second: Floats) -> Floats:
-        """Σ first × second over each bootstrap resample of the clusters, or of blocks of the shuffled rows."""
-        count, clusters = len(self._resampled), self.dependence.clusters
+    def _block_sums(self, first: Floats, second: Floats) -> Floats:
+        """Σ first × second over what the bootstrap draws: clusters, or blocks of the shuffled rows."""
+        count, clusters = len(self._times_drawn), self.dependence.clusters
         if clusters is not None:
-            return group_sums(first * second, clusters % count) @ self._resampled
+            return group_sums(first * second, clusters % count)
         whole = self.rows - self.rows % count
-        sums = np.einsum("sbr,sbr->sb", *(each[:, :whole].reshape(len(each), count, -1) for each in (first, second)))
+        sums = np.vecdot(*(each[:, :whole].reshape(len(each), count, -1) for each in (first, second)))
         sums[:, : self.rows - whole] += first[:, whole:] * second[:, whole:]
-        return sums @ self._resampled
+        return sums
 
     def _arranged(self, features: Floats) -> Floats:
-        return np.take(self.filter(features), self.folds.order, axis=-1)
+        return np.take(self.filter(features), self.folds.order, axis=-1, mode="clip")
 
     def _design(self, filtered: bool) -> Floats:
         """Filled a column at a time, so that a long design is never held twice."""
         design = np.empty((self.terms, self.rows))
         for term, values in enumerate(self._term_values()):
-            np.take(self.filter(values) if filtered else values, self.folds.order, out=design[term], mode="clip")
+            (self.filter(values) if filtered else values).take(self.folds.order, out=design[term], mode="clip")
         return design
 
     def _term_values(self) -> Iterator[Floats]:

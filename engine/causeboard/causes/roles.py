@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from causeboard.causes.batches import FEWEST_DRAWS, batch_count, batch_estimates
-from causeboard.causes.estimate import Estimator
+from causeboard.causes.estimate import Estimate, Estimator
 from causeboard.causes.neighbourhood import MOST_COLUMNS, Neighbourhood, neighbourhood
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.partialling import Estimate
 from causeboard.errors import listed
 from causeboard.graphs.assess import PARENT_LEVEL
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
 from causeboard.stats.columns import Columns
+from causeboard.stats.orthogonal import Link
 from causeboard.stats.row_order import SERIES_NOTE
 
 
@@ -111,7 +111,8 @@ class Roles:
         outcome, verdicts, coparents = self.outcome, {}, []
         for column in graph.later:
             if (edge := graph.edges.get((outcome, column))) is None:
-                verdicts[column] = _Verdict(found[column], "none", "knowledge")
+                if not self.may_follow[column]:
+                    verdicts[column] = _Verdict(found[column], "none", "knowledge")
                 continue
             role = "effect" if edge["direction"] == "firm" else "open"
             verdicts[column] = _Verdict(found[column], role, edge["reason"]).no_surer_than(edge["p_value"])
@@ -138,20 +139,25 @@ class Roles:
 
     def _collected(self, verdicts: dict[int, _Verdict], parents: set[int]) -> Findings:
         in_order = [verdicts[column] for column in self.others]
-        evidence = pd.DataFrame([verdict.estimate.link for verdict in in_order])
-        roles, p_values = np.array([verdict.role for verdict in in_order]), evidence["p_value"].to_numpy()
+        links = dict(
+            zip(Link._fields, map(np.array, zip(*(each.estimate.link for each in in_order), strict=True)), strict=True)
+        )
+        roles, p_values = np.array([verdict.role for verdict in in_order]), links["p_value"]
         names, stated = np.array(self.names, dtype=object)[self.others], self.stated[self.others]
         self._note_conflict(names[(roles == "none") & (p_values < self.significant)], "a link, which you ruled out")
         self._note_conflict(names[stated & (p_values > 0.05)], "no link, though you required one")
-        evidence = evidence.assign(
-            variable=names,
-            role=roles,
-            p_value=np.where(roles == "none", 1.0, p_values),
-            reason=[verdict.reason for verdict in in_order],
-            via=[verdict.via for verdict in in_order],
-            largest_effect=[verdict.estimate.largest_effect for verdict in in_order],
-            required=stated,
-            parent=np.isin(self.others, list(parents)) | ((roles == "cause") & (p_values < self.significant)),
+        evidence = pd.DataFrame(
+            {
+                **links,
+                "p_value": np.where(roles == "none", 1.0, p_values),
+                "variable": names,
+                "role": roles,
+                "reason": [verdict.reason for verdict in in_order],
+                "via": [verdict.via for verdict in in_order],
+                "largest_effect": [verdict.estimate.largest_effect for verdict in in_order],
+                "required": stated,
+                "parent": np.isin(self.others, list(parents)) | ((roles == "cause") & (p_values < self.significant)),
+            }
         )
         settings = self.problem.settings
         batches = batch_count(self.columns, settings.batches) if settings.inference == "batches" else 0

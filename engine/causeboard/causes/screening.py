@@ -12,7 +12,7 @@ from causeboard.graphs.score import Scores
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Floats, Projection
 from causeboard.stats.columns import Columns
-from causeboard.stats.regression import Controls
+from causeboard.stats.controls import Controls
 
 _SHORTLIST = 40
 _ROUNDS = 3
@@ -24,7 +24,8 @@ def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed:
     for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
         considered = [target, *_shortlist(columns, target, candidates, drivers)]
         rng = np.random.default_rng(seed)
-        table = columns.table.select(considered).take(np.arange(columns.table.rows)[columns.complete([target])])
+        table, rows = columns.table.select(considered), columns.complete([target])
+        table = table if isinstance(rows, slice) else table.take(rows)
         sample, places = canonical_sample(table, SEARCH_ROWS, rng)
         own = places.index(0)
         responses = Scores(sample, rng, progress).responses(own)

@@ -14,8 +14,9 @@ from causeboard.graphs.reversal import best_guess
 from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
+from causeboard.stats.arrays import Flags
 from causeboard.stats.columns import Columns
-from causeboard.stats.link import link_tests
+from causeboard.stats.link import Test, link_tests
 from causeboard.stats.orthogonal import Link
 from causeboard.stats.row_order import SERIES_NOTE
 
@@ -41,17 +42,32 @@ def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
 
 
 def assess(
-    search: OrderSearch, order: list[int], progress: Progress, reasons: dict[Edge, str] | None = None
+    search: OrderSearch,
+    order: list[int],
+    progress: Progress,
+    reasons: dict[Edge, str] | None = None,
+    pairs: Flags | None = None,
 ) -> Findings:
-    """Test each column against every earlier one, given its chosen parents. `order` is in the search's numbering."""
+    """Test each column against every earlier one, given its chosen parents.
+
+    `order` is in the search's numbering, and so is `pairs`, which limits the tests to some (source, target).
+    """
     columns, names, places = Columns(search.table), search.names, search.places
     parents = search.parents(order)
-    links: dict[Edge, Link] = {}
-    for position, target in enumerate(order):
-        earlier = [source for source in order[:position] if search.constraints.allowed[source, target]]
-        sources, given = ([places[column] for column in some] for some in (earlier, members(parents[target])))
-        found = link_tests(columns, sources, places[target], given, progress.at(0.9 * (position / len(order)) ** 1.5))
-        links |= {(source, target): link for source, link in zip(earlier, found, strict=True)}
+    pairs = search.constraints.allowed if pairs is None else pairs & search.constraints.allowed
+    earlier = {target: [source for source in order[:at] if pairs[source, target]] for at, target in enumerate(order)}
+    tests = [
+        Test(
+            [places[source] for source in sources], places[target], [places[each] for each in members(parents[target])]
+        )
+        for target, sources in earlier.items()
+    ]
+    found = link_tests(columns, tests, progress.part(0, 0.9))
+    links = {
+        (source, target): link
+        for (target, sources), each in zip(earlier.items(), found, strict=True)
+        for source, link in zip(sources, each, strict=True)
+    }
 
     search.scores.progress = progress.at(0.9)
     if reasons is None:

@@ -19,13 +19,12 @@ def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame
     free = search.without_knowledge()
     free_order = free.climb(order, search.scores.progress)
     reasons = Orientation(free.scores, free_order, free.parents(free_order), np.ones_like(allowed)).reasons()
-    present = set(zip(evidence["source"], evidence["target"], strict=True))
     against, absent, imposed = [], [], []
     for (source, target), reason in reasons.items():
         edge = names[source], names[target]
         if reason in FIRM and not allowed[source, target]:
             against.append(edge)
-        elif edge not in present and edge[::-1] not in present:
+        elif not allowed[tuple(sorted((source, target), key=order.index))]:
             absent.append(edge)
         elif reason not in FIRM and allowed[source, target] != allowed[target, source]:
             imposed.append(edge if allowed[source, target] else edge[::-1])

@@ -19,7 +19,9 @@ MODEL_ERROR = 0.02
 """Nats a row that an imperfect model can give to the wrong direction, however many rows there are."""
 DEPENDENT = 5.0
 """Nats by which two columns count as dependent: a likelihood-ratio test at about 0.002."""
-INDEPENDENT = 1.5
+INDEPENDENT = 1.0
+_COLLIDER_ALLOWANCE = 1
+"""A collider has a test of its own, so it is trusted in a somewhat denser part of the graph."""
 
 
 class Orientation:
@@ -43,10 +45,13 @@ class Orientation:
         reasons = dict.fromkeys(self.edges, "knowledge")
         reasons |= {edge: self._own_reason(*edge, found) for edge, found in margins.items()}
         reasons |= dict.fromkeys(self._two_headed() & set(margins), "confounded")
-        waiting = {edge for edge in margins if reasons[edge] == "undecided" and not self._crowded(*edge)}
-        reasons |= dict.fromkeys(self._colliders(waiting), "collider")
+        waiting = {edge for edge in margins if reasons[edge] == "undecided"}
+        roomy = {edge for edge in waiting if not self._crowded(*edge, allowance=_COLLIDER_ALLOWANCE)}
+        reasons |= dict.fromkeys(self._colliders(roomy), "collider")
         # Forcing leans on other arrows and has no test of its own, so it must not go against the guess.
-        self._propagate(reasons, {edge for edge in waiting if margins[edge].guess > -self.bar})
+        self._propagate(
+            reasons, {edge for edge in waiting if margins[edge].guess > -self.bar and not self._crowded(*edge)}
+        )
         return reasons
 
     def _shared(self, source: int, target: int) -> int:
@@ -68,10 +73,10 @@ class Orientation:
         pulled_both_ways = shared != self.parents[source] and max(found) < -self.bar / 2
         return "confounded" if fits_neither or pulled_both_ways else "undecided"
 
-    def _crowded(self, source: int, target: int) -> bool:
+    def _crowded(self, source: int, target: int, allowance: int = 0) -> bool:
         """An unmeasured cause of several columns links them all, so structure inside such a clique proves little."""
         siblings = (self.parents[source] & self.parents[target]).bit_count()
-        return siblings > 1 or (self.neighbours[source] & self.neighbours[target]).bit_count() > 2
+        return max(siblings, (self.neighbours[source] & self.neighbours[target]).bit_count() - 1) > 1 + allowance
 
     def _colliders(self, wanted: set[Edge]) -> set[Edge]:
         """Edges from two unlinked parents that become dependent once their child is known."""
@@ -82,11 +87,8 @@ class Orientation:
                 if arms - found and not self.neighbours[early] >> late & 1:
                     apart = max(self._dependence(early, late, self.parents[late]), 0)
                     # The child's other parents remove noise from it, which makes the dependence plainer.
-                    helpers = (
-                        parents
-                        & ~(1 << late)
-                        & ~sum(1 << each for each in members(parents) if self.ancestors[each] >> late & 1)
-                    )
+                    helpers = sum(1 << each for each in members(parents) if not self.ancestors[each] >> late & 1)
+                    helpers &= ~(1 << late)
                     if self._dependence(early, late, self.parents[late] | helpers | 1 << child) > DEPENDENT + apart:
                         found |= arms
         return found

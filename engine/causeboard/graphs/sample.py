@@ -15,7 +15,7 @@ def canonical_sample(table: Table, most_rows: int, rng: np.random.Generator) -> 
     Columns are ordered by the shape of their distribution and rows by their values, neither of which depends
     on names, positions or units. Random choices made afterwards therefore fall alike for any arrangement.
     """
-    columns = sorted(range(len(table.columns)), key=lambda index: _signature(table, index))
+    columns = sorted(range(len(table.columns)), key=lambda index: signature(table, index))
     rows = _row_order(table.values, columns)
     if len(rows) > most_rows:
         rows = rows[np.sort(rng.choice(len(rows), most_rows, replace=False))]
@@ -23,7 +23,8 @@ def canonical_sample(table: Table, most_rows: int, rng: np.random.Generator) -> 
     return replace(sample, values=filled(sample)), columns
 
 
-def _signature(table: Table, index: int) -> tuple[float, ...]:
+def signature(table: Table, index: int) -> tuple[float, ...]:
+    """A key to sort columns by that does not depend on their names, positions or units."""
     values = table.values[:, index]
     values = values[~np.isnan(values)]
     if table.columns[index].kind == "category" or not len(values):

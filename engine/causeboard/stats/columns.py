@@ -1,6 +1,6 @@
 """What all the fits on one table share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,9 @@ from causeboard.tables.table import Table
 Rows = Ints | slice
 
 _CACHED_CELLS = 30_000_000
+_PART_ROWS, _PART_GROUPS = 20_000, 500
+_DEALT_ROWS = 61
+"""A prime, so that rows which repeat a pattern still reach every part."""
 
 
 class Columns:
@@ -23,7 +26,7 @@ class Columns:
         self.table = table
         self._bases: dict[int, Basis] = {}
         self._blocks: dict[int, Floats] = {}
-        self._units: dict[int, float] = {}
+        self._moments: dict[int, tuple[float, float]] = {}
         self._varies: dict[int, bool] = {}
 
     @cached_property
@@ -61,19 +64,41 @@ class Columns:
         values = self.table.values[:, column]
         if self.is_category(column):
             return self.basis(column)(values)
-        seen = values[~np.isnan(values)] if self.gappy[column] else values
-        centred = values - seen.sum() / max(len(seen), 1)
-        if self.gappy[column]:
-            np.nan_to_num(centred, copy=False)
-        self._units[column] = float(np.sqrt(centred @ centred / max(len(seen), 1))) or 1.0
-        centred /= self._units[column]
-        return centred[None]
+        mean, deviation = self.moments(column)
+        centred = values - mean
+        centred *= 1 / deviation
+        return (np.nan_to_num(centred, copy=False) if self.gappy[column] else centred)[None]
+
+    def moments(self, column: int) -> tuple[float, float]:
+        if column not in self._moments:
+            values = self.table.values[:, column]
+            seen = values[~np.isnan(values)] if self.gappy[column] else values
+            mean = float(seen.sum() / max(len(seen), 1))
+            centred = seen - mean
+            self._moments[column] = mean, float(np.sqrt(centred @ centred / max(len(seen), 1))) or 1.0
+        return self._moments[column]
 
     def unit(self, column: int) -> float:
         """One standard deviation in the user's units. A category has none."""
-        if column not in self._units and not self.is_category(column):
-            self.straight(column)
-        return self._units.get(column, np.nan)
+        return np.nan if self.is_category(column) else self.moments(column)[1]
+
+    def parts(self, fewest_rows: int = 0) -> Iterator["Columns"]:
+        """Every row once, in parts that fit the processor's cache. Each part is a fair sample of the table."""
+        table = self.table
+        count = table.rows // max(_PART_ROWS, fewest_rows)
+        if table.groups is not None:
+            count = min(count, table.groups.max() // _PART_GROUPS)
+        if count < 2:
+            yield self
+            return
+        if table.groups is not None:
+            which = table.groups % count
+        elif self.series:
+            which = np.arange(table.rows) * count // table.rows
+        else:
+            which = np.arange(table.rows) // _DEALT_ROWS % count
+        for rows in np.split(np.argsort(which.astype(np.int16), kind="stable"), np.bincount(which).cumsum()[:-1]):
+            yield _Part(self, rows)
 
     def complete(self, columns: Sequence[int]) -> Rows:
         """The rows that have a value in each of `columns`."""
@@ -97,3 +122,20 @@ class Columns:
             within = Filter(self.groups(rows))(self.straight(column)[:, rows]) if self.count(rows) else np.zeros(1)
             self._varies[column] = bool(np.square(within).sum() > 1e-6 * self.count(rows))
         return all(self._varies[column] for column in columns)
+
+
+class _Part(Columns):
+    """Some rows, with the whole table's bases and units, so that sums over parts can be added."""
+
+    def __init__(self, whole: Columns, rows: Ints) -> None:
+        super().__init__(whole.table.take(rows))
+        self.whole, self.series, self.sort_keys, self.gappy = whole, whole.series, whole.sort_keys, whole.gappy
+
+    def basis(self, column: int) -> Basis:
+        return self.whole.basis(column)
+
+    def moments(self, column: int) -> tuple[float, float]:
+        return self.whole.moments(column)
+
+    def vary_in_groups(self, *columns: int) -> bool:
+        return self.whole.vary_in_groups(*columns)

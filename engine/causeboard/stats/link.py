@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,59 +11,79 @@ from causeboard.stats.arrays import TINY, Projection
 from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
 from causeboard.stats.noise import evened
-from causeboard.stats.orthogonal import Link, Probe, model_error, weigh
+from causeboard.stats.orthogonal import Link, weigh
+from causeboard.stats.probe import Probe
 from causeboard.stats.rows import Dependence, Filter
-from causeboard.tables.table import Table
+from causeboard.stats.tally import Ledger, Tally, model_error, tally
+
+Tallies = Iterator[tuple[list[int], Probe, Tally]]
 
 _BATCH_ROWS = 20_000
+_LINKS_AT_ONCE = 2000
+_STAGE = "Testing links"
 _SILENT = Progress()
 
 
-def link_test(table: Table, source: int, target: int, given: Sequence[int]) -> Link:
-    return link_tests(Columns(table), [source], target, given)[0]
-
-
-def link_tests(
-    columns: Columns, sources: Sequence[int], target: int, given: Sequence[int], progress: Progress = _SILENT
-) -> list[Link]:
-    """Test each source on the rows complete in it, the target and the given columns.
+class Test(NamedTuple):
+    """Each source is tested on the rows complete in it, the target and the given columns.
 
     A source that is among the given columns is tested given the rest of them.
     """
+
+    sources: Sequence[int]
+    target: int
+    given: Sequence[int]
+
+
+def link_tests(columns: Columns, tests: Sequence[Test], progress: Progress = _SILENT) -> list[list[Link]]:
+    """For each test, a link for each of its sources."""
+    ends = np.cumsum([0, *(len(test.sources) for test in tests)])
+    batches = defaultdict(list)
+    for number, end in enumerate(ends[1:]):
+        batches[end // _LINKS_AT_ONCE].append(number)
+    links: dict[tuple[int, int], Link] = {}
+    done, total = 0.0, max(ends[-1], 1) * columns.table.rows
+    for numbers in batches.values():
+        ledger: Ledger[tuple[int, int]] = Ledger()
+        for part in columns.parts():
+            for number in numbers:
+                for sources, probe, sums in _tallies(part, tests[number]):
+                    ledger.add([(number, source) for source in sources], probe, sums)
+                    done += len(sources) * part.table.rows
+                    progress(done / total, _STAGE)
+        for keys, probe, sums in ledger.totals():
+            for (number, source), link in zip(keys, weigh(probe, sums), strict=True):
+                links[number, source] = link.in_units(columns.unit(tests[number].target) / columns.unit(source))
+    return [[links.get((number, source), Link()) for source in test.sources] for number, test in enumerate(tests)]
+
+
+def _tallies(columns: Columns, test: Test) -> Tallies:
+    sources, target, given = test
     same_rows = defaultdict(list)
     for source in sources:
         same_rows[source if columns.gappy[source] and source not in given else target].append(source)
-    links = dict.fromkeys(sources, Link())
     for limiting, alike in same_rows.items():
         rows = columns.complete([target, limiting, *given])
-        if columns.count(rows) > len(given) + 4:
-            controls = Controls(columns, target, given, rows, generous=True)
-            for dependence, batch in controls.dependences(alike):
-                links.update(_tests(controls, dependence, batch, progress))
-    return [links[source] for source in sources]
+        if columns.count(rows) <= len(given) + 4:
+            continue
+        controls = Controls(columns, target, given, rows, generous=True)
+        for dependence, batch in controls.dependences(alike):
+            whole = Projection(dependence.filter(controls.values))
+            for source in batch:
+                if source in given:
+                    yield from _beyond(whole.without(controls.terms_of(source)), controls, dependence, [source])
+            if outside := [source for source in batch if source not in given]:
+                yield from _beyond(whole, controls, dependence, outside)
 
 
-def _tests(
-    controls: Controls, dependence: Dependence, sources: list[int], progress: Progress
-) -> Iterator[tuple[int, Link]]:
-    whole = Projection(dependence.filter(controls.values))
-    for source in sources:
-        if source in controls.given:
-            yield from _tests_beyond(whole.without(controls.terms_of(source)), controls, dependence, [source], progress)
-    if outside := [source for source in sources if source not in controls.given]:
-        yield from _tests_beyond(whole, controls, dependence, outside, progress)
-
-
-def _tests_beyond(
-    projection: Projection, controls: Controls, dependence: Dependence, sources: list[int], progress: Progress
-) -> Iterator[tuple[int, Link]]:
+def _beyond(projection: Projection, controls: Controls, dependence: Dependence, sources: list[int]) -> Tallies:
     columns, target, rows = controls.columns, controls.target, controls.rows
     leading = controls.leading_without(sources[0])
     response = dependence.filter(controls.response)
     signal = residuals = projection.residuals(response)
     if columns.table.columns[target].kind == "number":
-        even = evened(residuals[0], leading, controls.response[0] - residuals[0])
-        signal = projection.residuals(Filter(dependence.filter.groups)(even[None]))
+        even = evened(residuals, leading, controls.response[0] - residuals[0])
+        signal = projection.residuals(Filter(dependence.filter.groups)(even))
     target_left = float(np.vdot(residuals, residuals) / (np.vdot(response, response) + TINY))
     terms, count = projection.terms, response.shape[1]
 
@@ -74,11 +95,7 @@ def _tests_beyond(
     size = max(1, _BATCH_ROWS // count)
     for probe, alike in same_probe.items():
         for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
-            progress(0, "Testing links")
             features = dependence.filter(probe.features([columns.block(source)[:, rows] for source in batch], leading))
             novel = projection.residuals(features.reshape(-1, count)).reshape(features.shape)
             slack = model_error(target_left, features[:, 0], novel[:, 0])
-            for source, link in zip(
-                batch, weigh(residuals, signal, novel, probe, dependence, terms, slack), strict=True
-            ):
-                yield source, link.in_units(columns.unit(target) / columns.unit(source))
+            yield batch, probe, tally(residuals[None], signal[None], novel, dependence, terms, slack)

@@ -66,10 +66,13 @@ def log_spread(residuals: Floats, leading: Floats, fit: Floats) -> tuple[Floats 
     return spread - spread.sum() / len(size), SPREAD_COST * len(terms)
 
 
-def evened(residuals: Floats, leading: Floats, fit: Floats) -> Floats:
-    """Normal scores of residuals with their changing spread divided out. Skew and outliers then cannot mislead."""
-    spread, _ = log_spread(residuals, leading, fit)
-    return normal_scores(residuals if spread is None else residuals * np.exp(-spread))
+def evened(residuals: Floats, leading: Floats, fit: Floats, typical: Floats | None = None) -> Floats:
+    """Normal scores of each row of residuals, with a changing spread divided out, so that skew cannot mislead.
+
+    The spread is fitted to the `typical` residuals, or else to the first row.
+    """
+    spread, _ = log_spread(residuals[0] if typical is None else typical, leading, fit)
+    return np.array([normal_scores(each) for each in (residuals if spread is None else residuals * np.exp(-spread))])
 
 
 def logistic_loss(codes: Ints, design: Floats) -> float:

@@ -56,10 +56,10 @@ class Table:
         return names.index(name)
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
-        """The table of some rows."""
+        """The table of some rows. Each column stays in one piece of memory, which is how the fits read it."""
         return replace(
             self,
-            values=self.values[rows],
+            values=self.values.T.take(rows, axis=1).T,
             groups=None if self.groups is None else self.groups[rows],
             environments=None if self.environments is None else self.environments[rows],
         )
@@ -67,4 +67,4 @@ class Table:
     def select(self, columns: Sequence[int]) -> "Table":
         """The table of some columns, in the order given."""
         kept = tuple(self.columns[index] for index in columns)
-        return replace(self, columns=kept, values=self.values[:, list(columns)])
+        return replace(self, columns=kept, values=self.values.T[list(columns)].T)

@@ -11,6 +11,7 @@ from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
 from causeboard.stats.rows import Dependence
 from causeboard.tables.table import Table
+from causeboard.threads import one_blas_thread
 from causeboard.workbench.resampling import MOST_ROWS, at_most, independent_sums
 from causeboard.workbench.structure import held_fixed, parents_by_node
 
@@ -27,6 +28,7 @@ class ThetaDraws:
     description: str
 
 
+@one_blas_thread()
 def theta_draws(result: Result, node: str, reading: Reading) -> ThetaDraws:
     """For an outcome, every candidate's θ as the method re-estimated it. For any other node, its parents'."""
     result.data.index(node)

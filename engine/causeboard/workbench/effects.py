@@ -10,6 +10,7 @@ from causeboard.errors import CauseboardError, listed
 from causeboard.results.result import Reading, Result
 from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.regression import Regression, regress
+from causeboard.threads import one_blas_thread
 from causeboard.workbench.draws import ThetaDraws, theta_draws
 from causeboard.workbench.resampling import MOST_ROWS, at_most
 from causeboard.workbench.structure import held_fixed, neighbours
@@ -35,6 +36,7 @@ class Effect:
     description: str
 
 
+@one_blas_thread()
 def effect_curve(result: Result, source: str, target: str, reading: Reading) -> Effect:
     """How far `target` is from its average at each value of `source`, its other causes being as they are."""
     levels = level_values(result, source)

@@ -14,6 +14,7 @@ from causeboard.errors import CauseboardError, listed, unknown
 from causeboard.knowledge import Edge
 from causeboard.progress import Progress, ProgressCallback
 from causeboard.results.result import Reading, Result
+from causeboard.threads import one_blas_thread
 from causeboard.workbench.total_effect import Estimate, total_effect
 from causeboard.workbench.units import level_values, measure
 
@@ -34,6 +35,7 @@ class WhatIf:
     sentence: str = ""
 
 
+@one_blas_thread()
 def what_if(
     result: Result,
     column: str,

@@ -2,6 +2,7 @@
 
 from causeboard.progress import Progress, ProgressCallback
 from causeboard.results.result import Reading, Result
+from causeboard.threads import one_blas_thread
 from causeboard.workbench.checks.check import Check, Plot
 from causeboard.workbench.checks.confounding import confounding
 from causeboard.workbench.checks.independences import independences
@@ -10,6 +11,7 @@ from causeboard.workbench.checks.residuals import residuals
 __all__ = ["Check", "Plot", "checks"]
 
 
+@one_blas_thread()
 def checks(result: Result, reading: Reading, callback: ProgressCallback | None = None) -> list[Check]:
     """Every check that applies to the graph as it is read."""
     progress = Progress(callback)

@@ -7,7 +7,7 @@ causes, the test would only repeat the one that left the edge out.
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +18,8 @@ from causeboard.knowledge import Edge
 from causeboard.progress import Progress
 from causeboard.results.result import Reading, Result
 from causeboard.stats.columns import Columns
-from causeboard.stats.link import link_tests
+from causeboard.stats.link import Test, link_tests
 from causeboard.stats.multiplicity import adjust
-from causeboard.stats.orthogonal import Link
 from causeboard.workbench.checks.check import LEVEL, Check, Plot, bars
 from causeboard.workbench.resampling import at_most
 from causeboard.workbench.structure import parents_by_node
@@ -124,19 +123,19 @@ def _tested(columns: Columns, claims: list[_Claim], progress: Progress) -> pd.Da
     # fixed it is as valid the other way round, so those claims get both.
     turned = [_Claim(claim.second, claim.first, ()) for claim in claims if not claim.given]
     alike = defaultdict(list)
-    links: dict[_Claim, Link] = {}
     for claim in claims + turned:
         alike[claim.second, claim.given].append(claim)
     place = {name: index for index, name in enumerate(columns.table.names)}
-    for done, ((second, given), batch) in enumerate(alike.items()):
-        progress(done / len(alike), "Checking implied independences")
-        firsts, held = [place[claim.first] for claim in batch], [place[name] for name in given]
-        links.update(zip(batch, link_tests(columns, firsts, place[second], held), strict=True))
+    tests = [
+        Test([place[claim.first] for claim in batch], place[second], [place[name] for name in given])
+        for (second, given), batch in alike.items()
+    ]
+    links = dict(zip(chain(*alike.values()), chain(*link_tests(columns, tests, progress)), strict=True))
     rows = []
     for first, second, given in claims:
-        tests = [links[each] for each in (_Claim(first, second, given), _Claim(second, first, given)) if each in links]
-        p_value = min(len(tests) * min(test.p_value for test in tests), 1)
-        rows.append((first, second, listed(given), max(test.strength for test in tests), p_value))
+        both = [links[each] for each in (_Claim(first, second, given), _Claim(second, first, given)) if each in links]
+        p_value = min(len(both) * min(link.p_value for link in both), 1)
+        rows.append((first, second, listed(given), max(link.strength for link in both), p_value))
     found = pd.DataFrame(rows, columns=["first", "second", "given", "strength", "p_value"])
     return found.sort_values(["p_value", "strength"], ascending=[True, False], ignore_index=True)
 
