@@ -152,14 +152,7 @@ def interruptions(browser: Browser, server: Server) -> Claims:
 def endings(browser: Browser) -> Claims:
     with tempfile.TemporaryFile("w+") as errors, serving(stderr=errors) as server:
         port = server.address.rpartition(":")[2]
-        command = [
-            sys.executable,
-            "-c",
-            "from causeboard_app.cli import main; main()",
-            "--no-browser",
-            "--port",
-            port,
-        ]
+        command = [sys.executable, "-m", "causeboard_app.cli", "--no-browser", "--port", port]
         second = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
         yield (
             second.returncode != 0 and "Traceback" not in second.stderr,

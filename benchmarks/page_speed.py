@@ -108,7 +108,8 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
     return times
 
 
-def main() -> None:
+def measure() -> dict[str, tuple[float, float | None]]:
+    """Median seconds, ours and the baseline's, for "first page", "release" and "drag". Dragging has no baseline."""
     with chromium() as browser:
         with serving(_BASELINE.format(page="empty_page")) as server:
             empty = median(first_page_times(browser, server.address, "document.body?.textContent.includes('Ready')"))
@@ -121,10 +122,18 @@ def main() -> None:
             release = median(release_times(analyst))
             analyst.click_text("Whole graph (KIKO)")
             analyst.simulate_random(columns=50)
-            drags = analyst.graph.evaluate(_DRAG)
-    print(f"First page: {first:.0f} ms, {first / empty:.1f}× an empty app ({empty:.0f} ms)")
-    print(f"Releasing α: {release:.0f} ms, {release / trivial:.1f}× a trivial fragment ({trivial:.0f} ms)")
-    print(f"A step of dragging α at 50 columns: {median(drags):.0f} ms, slowest {max(drags):.0f} ms")
+            drag = median(analyst.graph.evaluate(_DRAG))
+    return {
+        "first page": (first / 1000, empty / 1000),
+        "release": (release / 1000, trivial / 1000),
+        "drag": (drag / 1000, None),
+    }
+
+
+def main() -> None:
+    for name, (ours, baseline) in measure().items():
+        beside = f", {ours / baseline:.1f}× Streamlit alone ({1000 * baseline:.0f} ms)" if baseline else ""
+        print(f"{name}: {1000 * ours:.0f} ms{beside}")
 
 
 if __name__ == "__main__":

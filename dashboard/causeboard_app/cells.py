@@ -39,14 +39,14 @@ class Forest:
         return Markup(f'{escape(title)}<span class="forest">{ticks}</span>')
 
     def row(self, middle: float, low: float, high: float, true: float, *, is_linked: bool) -> Markup:
-        """A dot on its interval, hollow where there is no link, and a cross at the true value if known."""
+        """A dot on its interval, hollow where there is no link, and a pointer at the true value if known."""
         parts = f'<i class="zero" style="left: {self._at(0)}"></i>'
         if has_slope := math.isfinite(high - low):
             parts += (
                 f'<i class="span" style="left: {self._at(low)}; right: calc(100% - {self._at(high)})"></i>'
                 f'<i class="dot" style="left: {self._at(middle)}"></i>'
             )
-            parts += "" if math.isnan(true) else f'<b class="true" style="left: {self._at(true)}">×</b>'
+            parts += "" if math.isnan(true) else f'<b class="true" style="left: {self._at(true)}">▲</b>'
         words = f"{middle:.2g} ({low:.2g} to {high:.2g}) standard deviations" if has_slope else "No slope"
         return Markup(f'<span class="forest {"linked" * is_linked}" role="img" title="{words}">{parts}</span>')
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from causeboard.settings import Setting, Settings
+from causeboard_app.forgetting import forget_upload
 from causeboard_app.visit import current
 
 S = TypeVar("S", bound=Settings)
@@ -45,7 +46,7 @@ def file_drop(label: str, take: Callable[[str, bytes], object], *, key: str, **r
     def arrived() -> None:
         st.session_state[f"{key}-turn"] = turn + 1
         if file := st.session_state[f"{key}-{turn}"]:
-            _forget_upload(file.file_id)
+            forget_upload(file.file_id)
             _act(take, file.name, file.getvalue())
 
     st.file_uploader(label, key=f"{key}-{turn}", on_change=arrived, **rest)
@@ -81,12 +82,3 @@ def _act(do: Callable[..., object], *arguments: Any) -> None:
     current().attempt(do, *arguments)
     # An action inside a fragment may change what the rest of the page shows.
     st.rerun()
-
-
-def _forget_upload(file_id: str) -> None:
-    """Streamlit would keep the file until the tab closes, even after its uploader is gone."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-    context = get_script_run_ctx()
-    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
-        remove(context.session_id, file_id)

@@ -11,9 +11,12 @@ from causeboard.methods import methods
 from causeboard.question import Question
 from causeboard.simulation.model import Model
 from causeboard.simulation.truth import Truth
+from causeboard.tables.inspect import inspect
 from causeboard.tables.names import labelled
 from causeboard.tables.read import read_table
 from causeboard_assets import EXAMPLES
+
+_GLIMPSE_ROWS, _GLIMPSE_COLUMNS = 2000, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,14 @@ class Dataset:
         method = next(iter(methods(kind).values()))
         outcome = (self.outcome or self.names[-1]) if kind == "causes" else None
         return Question(self.frame, method, method.settings(), outcome, self.knowledge, environment=self.environment)
+
+
+def uploaded(upload: Upload) -> Dataset:
+    """The outcome on offer is the last column that could be one, judged from some of the rows."""
+    frame = read_table(upload.content, name=upload.name, **upload.options)
+    glimpse = frame.iloc[:: len(frame) // _GLIMPSE_ROWS + 1, -_GLIMPSE_COLUMNS:]
+    usable = [column.name for column in inspect(glimpse).columns if column.used]
+    return Dataset(upload.name, frame, outcome=usable[-1] if usable else None, upload=upload)
 
 
 def example(key: str) -> Dataset:

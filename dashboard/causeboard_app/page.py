@@ -4,8 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from causeboard.errors import counted
 from causeboard_app.controls import action
 from causeboard_app.desks import IDLE_HOURS, Run
+from causeboard_app.forgetting import forget_old_widgets
 from causeboard_app.sidebar.data import data_section
 from causeboard_app.sidebar.knowledge import knowledge_section
 from causeboard_app.sidebar.question import question_section, settings_section
@@ -21,6 +23,7 @@ def page() -> None:
     st.set_page_config("Causeboard", page_icon=str(LOGO), layout="wide", initial_sidebar_state=310)
     st.logo(str(LOGO))
     st.html(Path(__file__).with_name("page.css"))
+    forget_old_widgets()
     visit = current()
     visit.collect()
     with st.sidebar, st.container(gap="xsmall"):
@@ -61,11 +64,11 @@ def _notices(visit: Visit, run: Run | None) -> None:
 
 
 def _not_yet_run(visit: Visit) -> None:
-    dataset = visit.dataset
-    rows, columns = dataset.frame.shape
+    rows, columns = visit.dataset.frame.shape
+    size = f"{counted(rows, 'row')} and {counted(columns, 'column')}"
     next_step = "Working on it." if visit.awaited else "Check how it was read, choose a question and press Run."
     with st.container(horizontal=True, wrap=False, key="new-data"):
         with st.container():
-            headline(f"{dataset.title}: {rows:,} rows and {columns:,} columns. {next_step}")
+            headline(f"{visit.dataset.title} has {size}.", next_step)
         run_picker(visit)
     data_view(visit)

@@ -8,10 +8,14 @@ from html import escape
 import streamlit as st
 
 
-def headline(text: str) -> None:
-    """The first clause stands out, and the rest follows in smaller type."""
-    first, *rest = re.split(r"(?<=[;:]) ", text, maxsplit=1)
-    st.html(f'<h1 class="answer" aria-live="polite">{escape(first)} <span>{escape("".join(rest))}</span></h1>')
+def headline(first: str, rest: str) -> None:
+    st.html(f'<h1 class="answer" aria-live="polite">{escape(first)} <span>{escape(rest)}</span></h1>')
+
+
+def clauses(sentence: str) -> tuple[str, str]:
+    """The first clause, to stand alone as a headline, and the rest. A quoted name is never split."""
+    found = re.fullmatch(r"((?:(?<!\w)'.*?'(?!\w)|[^;:])*+)[;:] (.+)", sentence, re.DOTALL)
+    return (f"{found[1]}.", found[2][0].upper() + found[2][1:]) if found else (sentence, "")
 
 
 def heading(text: str) -> None:

@@ -1,19 +1,9 @@
-import os
-
 import pytest
 
-from benchmarks.browser import NO_BROWSER, Analyst, browser_path, chromium, serving
+from benchmarks.browser import Analyst, serving
 
 
-@pytest.fixture(scope="package")
-def browser():
-    if browser_path() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     log = tmp_path_factory.mktemp("server") / "errors.txt"
     with log.open("w") as errors, serving(stderr=errors) as server:

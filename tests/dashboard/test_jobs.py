@@ -33,10 +33,6 @@ def raising(error, _callback):
     raise error
 
 
-def dying(_callback):
-    os._exit(1)
-
-
 def eventually(holds):
     deadline = time.monotonic() + PATIENCE
     while not holds():
@@ -64,6 +60,13 @@ def finished(pool, task):
     return job
 
 
+def deaf_job(pool):
+    """A running job, and the ids of its worker and of the worker's child."""
+    job = pool.submit(Job(deaf, "Starting"))
+    eventually(lambda: job.stage != "Starting")
+    return job, *map(int, job.stage.split())
+
+
 def test_one_warm_process_runs_job_after_job(pool):
     first, second = finished(pool, own_pid), finished(pool, own_pid)
     assert first.value == second.value != os.getpid()
@@ -82,16 +85,18 @@ def test_jobs_queue_in_order_and_a_cancelled_one_gives_up_its_place(pool):
 
 
 def test_a_task_that_ignores_cancel_is_ended_with_its_children(pool):
-    job = pool.submit(Job(deaf, "Starting"))
-    eventually(lambda: job.stage != "Starting")
-    pids = [int(pid) for pid in job.stage.split()]
+    job, *pids = deaf_job(pool)
     job.cancel()
     eventually(lambda: all(map(is_gone, pids)))
     assert finished(pool, own_pid).state == "done"
 
 
-def test_a_dead_worker_fails_its_job_and_is_replaced(pool):
-    assert finished(pool, dying).error == DIED
+def test_a_dead_worker_fails_its_job_leaves_no_child_and_is_replaced(pool):
+    job, worker, child = deaf_job(pool)
+    psutil.Process(worker).kill()
+    assert job.ended.wait(PATIENCE)
+    assert job.error == DIED
+    eventually(lambda: is_gone(child))
     assert finished(pool, own_pid).state == "done"
 
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import causeboard as cb
 from benchmarks.browser import Analyst
+from causeboard_app.text import clauses
 from causeboard_assets import EXAMPLES
 
 SACHS = EXAMPLES["sachs"].path
@@ -19,6 +20,10 @@ def pairs(edges):
     return {(row["source"], row["target"]) for row in rows}
 
 
+def said(result, **reading):
+    return " ".join(clauses(result.summary(**reading)))
+
+
 def test_from_an_uploaded_file_to_an_exported_graph(analyst):
     frame, page = cb.read_table(SACHS), analyst.page
     expect(analyst.answer).to_contain_text("body_mass_g")
@@ -27,7 +32,7 @@ def test_from_an_uploaded_file_to_an_exported_graph(analyst):
 
     analyst.choose("Outcome", "Erk")
     analyst.run()
-    expect(analyst.answer).to_have_text(cb.find_causes(frame, "Erk").summary())
+    expect(analyst.answer).to_have_text(said(cb.find_causes(frame, "Erk")))
     expect(page.locator(".grid.evidence tbody tr")).to_have_count(10)
     analyst.tab("θ distributions")
     expect(page.locator(".st-key-theta-0 .barlayer .point").first).to_be_attached()
@@ -49,7 +54,7 @@ def test_from_an_uploaded_file_to_an_exported_graph(analyst):
     assert analyst.places() == places
 
     analyst.slide(0.5)
-    expect(analyst.answer).to_have_text(graph.summary(alpha=0.5, correction="none"))
+    expect(analyst.answer).to_have_text(said(graph, alpha=0.5, correction="none"))
     analyst.tab("Export")
     assert pairs(json.loads(analyst.download("export-json"))["edges"]) == pairs(loose)
     exported = pd.read_csv(io.BytesIO(analyst.download("export-csv")))
@@ -58,7 +63,7 @@ def test_from_an_uploaded_file_to_an_exported_graph(analyst):
     assert "α = 0.5" in analyst.download("export-svg").decode()
 
     analyst.upload("ragged.csv", b"a,b,c\n" + b"1,2,3\n" * 5 + b"1,2,3,4,5\n" + b"4,5,6\n" * 20)
-    expect(analyst.notices).to_contain_text("Line 7")
+    expect(analyst.notices).to_contain_text("ragged.csv was not opened. Line 7")
     assert pairs(analyst.links()) == pairs(loose)
     analyst.choose("Ragged lines", "Skip")
     expect(analyst.answer).to_contain_text("25 rows and 3 columns")

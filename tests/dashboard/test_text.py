@@ -1,6 +1,6 @@
 import pytest
 
-from causeboard_app.text import interval
+from causeboard_app.text import clauses, interval
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,16 @@ from causeboard_app.text import interval
 )
 def test_an_interval_has_enough_digits_to_tell_its_ends_apart(estimate, written):
     assert interval(*estimate) == written
+
+
+@pytest.mark.parametrize(
+    ("sentence", "parts"),
+    [
+        ("'a' causes 'y'; there is more; and more.", ("'a' causes 'y'.", "There is more; and more.")),
+        ("'Q1: age' causes 'it's; b'; 'c' is open.", ("'Q1: age' causes 'it's; b'.", "'c' is open.")),
+        ("'pupils' age' causes 'y'; 'c' is open.", ("'pupils' age' causes 'y'.", "'c' is open.")),
+        ("'Q1: age' causes 'y'.", ("'Q1: age' causes 'y'.", "")),
+    ],
+)
+def test_the_headline_is_the_first_clause_and_never_ends_inside_a_name(sentence, parts):
+    assert clauses(sentence) == parts

@@ -1,25 +1,20 @@
-import os
-
 import numpy as np
 import pytest
 
-from benchmarks.browser import NO_BROWSER, browser_path, chromium
 from causeboard.export.drawing import drawing
 from causeboard.export.formats import write
 from causeboard.export.routing import curve
 from tests.made_results import AWKWARD, awkward_graph
 
 
-def test_the_report_works_offline_shows_names_as_text_and_curves_edges_as_pictures_do(tmp_path):
-    if browser_path() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+def test_the_report_works_offline_shows_names_as_text_and_curves_edges_as_pictures_do(browser, tmp_path):
     result, path = awkward_graph(), tmp_path / "report.html"
     # In one row, the long edge has to bend round the nodes between its ends.
     positions = {name: (150.0 * index, 0.0) for index, name in enumerate(result.order)}
     write(result, path, {"alpha": 0.01}, positions)
     requests, errors = [], []
-    with chromium() as browser:
-        page = browser.new_context(offline=True).new_page()
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: errors.append(message.text))

@@ -1,5 +1,6 @@
 const FADED = 0.3;
 const LEGIBLE_SCALE = 0.75;
+const LARGEST_SCALE = 1.5;
 // The margins of two boxes and the slack in their bounds, on both sides.
 const PADDING = 56;
 const PAST_THE_CENTRE = { enabled: true, type: "curvedCW", roundness: 0.25 };
@@ -58,7 +59,7 @@ class Canvas {
   }
 
   reveal(name) {
-    if (this.network.getScale() < 0.75) this.network.focus(this.all.get(name).id, { scale: 0.9 });
+    if (this.network.getScale() < LEGIBLE_SCALE) this.network.focus(this.all.get(name).id, { scale: 0.9 });
   }
 
   zoom(factor) {
@@ -83,7 +84,7 @@ class Canvas {
     const { boxes, container } = this;
     const span = (low, high) => [Math.min(...boxes.map((box) => box[low])), Math.max(...boxes.map((box) => box[high]))];
     const [[left, right], [top, bottom]] = [span("left", "right"), span("top", "bottom")];
-    const scale = Math.min(1.25, (container.clientWidth - 40) / (right - left), (container.clientHeight - 12) / (bottom - top));
+    const scale = Math.min(LARGEST_SCALE, (container.clientWidth - 40) / (right - left), (container.clientHeight - 12) / (bottom - top));
     return { scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } };
   }
 

@@ -20,8 +20,8 @@ ALPHAS = [
 """The slider's stops, evenly spread on a log scale from 1e-8 to 0.5."""
 GAPS = [1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0]
 
-_SURROUND, _LEGEND_LINE = 111, 19
-"""Heights in pixels: of the slider, tools and legend, and of the legend's second line beside a truth."""
+_FRAME, _SLIDER, _LEGEND_LINE = 73, 38, 19
+"""Heights in pixels: of the tools and legend, of the slider, and of the legend's second line beside a truth."""
 _ALPHA_SLIDER = {
     "key": "alpha",
     "label": "α",
@@ -69,7 +69,7 @@ def result_graph(visit: Visit, run: Run) -> int:
         "turn": visit.graph_reports,
     }
     _component()(key="graph", data=data, on_view_change=changed)
-    return data["height"] + _SURROUND + (_LEGEND_LINE if run.dataset.truth else 0)
+    return data["height"] + _FRAME + (_SLIDER if data["slider"] else 0) + (_LEGEND_LINE if run.dataset.truth else 0)
 
 
 def fixed_graph(visit: Visit, subject: str, picture: Drawing) -> None:

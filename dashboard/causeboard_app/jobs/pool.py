@@ -89,6 +89,7 @@ class _Worker:
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(target=serve, args=(far_end, scheduler), name="causeboard-worker")
         self._process.start()
+        self._pid = self._process.pid
         far_end.close()
 
     @property
@@ -96,8 +97,10 @@ class _Worker:
         return self._process.is_alive()
 
     def end(self) -> None:
-        if self.alive and self._process.pid:
-            end_process(self._process.pid)
+        # Only once, since the system may give the number to another process later.
+        pid, self._pid = self._pid, None
+        if pid:
+            end_process(pid)
         self._process.join()
 
     def run(self, job: Job[Any]) -> None:

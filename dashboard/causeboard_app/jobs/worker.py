@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -21,7 +22,12 @@ REPORT_SECONDS = 0.1
 
 
 def serve(pipe: Connection, scheduler: str | None) -> None:
-    # Ctrl-C reaches every process of the terminal. The server ends its workers itself.
+    if sys.platform != "win32":
+        # The processes that this one starts join its group, by which they can be found after its death.
+        os.setsid()
+    # joblib's tracker tidies up after a worker that was ended, and need not say so.
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
+    # Ctrl-C reaches every process of a console. The server ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_server, daemon=True).start()
     # A lower priority keeps the page quick while every core is fitting.
@@ -36,12 +42,19 @@ def serve(pipe: Connection, scheduler: str | None) -> None:
 
 
 def end_process(pid: int) -> None:
-    """End a process and those that it started, which would otherwise live on."""
+    """End a worker, dead or alive, and the processes that it started, which would otherwise live on.
+
+    joblib's tracker outlasts a termination just long enough to delete its temporary files.
+    """
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGTERM)
+            return
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         for each in [*process.children(recursive=True), process]:
             with suppress(psutil.NoSuchProcess):
-                each.kill()
+                each.terminate()
 
 
 def _ending(task: Task[Any], pipe: Connection, scheduler: str | None) -> tuple[str, Any]:

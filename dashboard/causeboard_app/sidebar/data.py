@@ -1,19 +1,22 @@
 """Where the data come from: a file, an example or a simulated model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from causeboard.errors import CauseboardError
 from causeboard.export.archive import loads
 from causeboard.export.layout import layout
 from causeboard.progress import ProgressCallback
 from causeboard.results.result import Result
 from causeboard.tables.dialect import SEPARATORS
-from causeboard.tables.read import read_table
+from causeboard.tables.origin import Origin, origin
 from causeboard_app.controls import bound, file_drop
-from causeboard_app.datasets import Dataset, Upload, example
+from causeboard_app.datasets import Dataset, Upload, example, uploaded
 from causeboard_app.jobs.job import Job
 from causeboard_app.sidebar.simulate import simulation_form
 from causeboard_app.text import aside, heading
@@ -25,7 +28,7 @@ _FORMATS = "CSV or other text, Excel, ODS, Parquet, Feather, JSON, Stata or SPSS
 _READER_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "encoding": ("Encoding", {name: name.upper() for name in ("utf-8", "utf-16", "cp1252", "latin-1")}),
+    "encoding": ("Encoding", {name: name.upper() for name in ("utf-8", "utf-16", "utf-16-le", "cp1252", "latin-1")}),
     "ragged": ("Ragged lines", {"pad": "Pad with gaps", "skip": "Skip"}),
     "header": ("Column names", {False: "None"} | {row: f"In row {row}" for row in range(1, 101)}),
 }
@@ -47,7 +50,9 @@ def data_section(visit: Visit) -> None:
         if visit.unread and not visit.loading:
             with st.expander("Try reading it another way", expanded=True):
                 aside(visit.unread.name)
-                reader_options(visit, visit.unread, [], "unread")
+                reader_options(visit, visit.unread, "unread")
+        elif visit.dataset.upload:
+            _sheet_picker(visit, visit.dataset.upload, origin(visit.dataset.frame))
     elif source == "Example":
         bound(
             st.selectbox,
@@ -66,16 +71,15 @@ def data_section(visit: Visit) -> None:
         follow(visit.loading[0], "loading")
 
 
-def reader_options(visit: Visit, upload: Upload, sheets: list[str], key: str) -> None:
+def reader_options(visit: Visit, upload: Upload, key: str) -> None:
     """Overrides for the reader's guesses. Changing one reads the file again."""
 
     def change(option: str, value: Any) -> None:
         options = {name: chosen for name, chosen in (upload.options | {option: value}).items() if chosen is not None}
         _read(visit, replace(upload, options=options))
 
-    choices = ({"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}) | _READER_CHOICES
     with st.container(horizontal=True, gap="xsmall"):
-        for option, (label, texts) in choices.items():
+        for option, (label, texts) in _READER_CHOICES.items():
             bound(
                 st.selectbox,
                 label,
@@ -90,17 +94,26 @@ def reader_options(visit: Visit, upload: Upload, sheets: list[str], key: str) ->
             )
 
 
+def _sheet_picker(visit: Visit, upload: Upload, read: Origin) -> None:
+    def change(sheet: str) -> None:
+        _read(visit, replace(upload, options={"sheet": sheet}))
+
+    if len(read.sheets) > 1:
+        bound(st.selectbox, "Sheet", read.options["sheet"], change, key="sheet", options=read.sheets)
+
+
 def _take(visit: Visit, name: str, content: bytes) -> None:
     if name.lower().endswith(".causeboard"):
         visit.unread = None
-        visit.load(Job(partial(_load, content), "Opening the analysis"), partial(_reopen, visit, name))
+        visit.load(Job(partial(_load, name, content), "Opening the analysis"), partial(_reopen, visit, name))
     else:
         _read(visit, Upload(name, content))
 
 
 def _read(visit: Visit, upload: Upload) -> None:
     def read(_callback: ProgressCallback) -> Dataset:
-        return Dataset(upload.name, read_table(upload.content, name=upload.name, **upload.options), upload=upload)
+        with _opening(upload.name):
+            return uploaded(upload)
 
     def arrived(dataset: Dataset) -> None:
         # A corrected or longer file with the same columns is asked the same question.
@@ -111,10 +124,20 @@ def _read(visit: Visit, upload: Upload) -> None:
     visit.load(Job(read, "Reading the file"), arrived)
 
 
-def _load(content: bytes, _callback: ProgressCallback) -> Result:
-    result = loads(content)
+def _load(name: str, content: bytes, _callback: ProgressCallback) -> Result:
+    with _opening(name):
+        result = loads(content)
     layout(result)
     return result
+
+
+@contextmanager
+def _opening(name: str) -> Iterator[None]:
+    """A refusal names its file, since the result on screen is of another."""
+    try:
+        yield
+    except CauseboardError as error:
+        raise CauseboardError(f"{name} was not opened. {error}") from error
 
 
 def _reopen(visit: Visit, name: str, result: Result) -> None:

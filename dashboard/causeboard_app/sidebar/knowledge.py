@@ -16,13 +16,11 @@ _MOST_LISTED = 30
 
 def knowledge_section(visit: Visit) -> None:
     known = visit.question.knowledge
-    stated = len(known.tiers) + len(known.forbidden) + len(known.required)
     section = st.expander("3 · What you know", key="knowledge", on_change="rerun")
     if not section.open:
-        if stated:
-            aside(
-                f"{counted(len(known.tiers), 'tier')}, {len(known.required)} required, {len(known.forbidden)} forbidden"
-            )
+        if known:
+            stated = {"time tier": known.tiers, "required link": known.required, "forbidden link": known.forbidden}
+            aside("Stated: " + ", ".join(counted(len(each), noun) for noun, each in stated.items() if each))
         return
     with section, st.container(gap="xsmall"):
         _tiers(visit)
@@ -61,8 +59,8 @@ def _fill_tier(visit: Visit, level: int, members: list[str]) -> None:
 def _new_statement(visit: Visit) -> None:
     known, names = visit.question.knowledge, visit.dataset.names
     aside("One link. You can also click a link in the graph.")
-    cause = st.selectbox("Cause", names, index=None, key="stated-cause")
-    effect = st.selectbox("Effect", names, index=None, key="stated-effect")
+    cause = st.selectbox("Cause", names, index=None, key="stated-cause", placeholder="Choose a column")
+    effect = st.selectbox("Effect", names, index=None, key="stated-effect", placeholder="Choose a column")
     edge, incomplete = (str(cause), str(effect)), cause is None or effect is None or cause == effect
     with st.container(horizontal=True, gap="xsmall"):
         action("Require", lambda: visit.know(known.requiring(edge)), disabled=incomplete)

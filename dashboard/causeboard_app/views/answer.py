@@ -7,7 +7,7 @@ import streamlit as st
 from causeboard_app.controls import bound
 from causeboard_app.desks import KEEPING, Run
 from causeboard_app.graph.component import result_graph
-from causeboard_app.text import aside, headline
+from causeboard_app.text import aside, clauses, headline
 from causeboard_app.views.checks import checks_view
 from causeboard_app.views.compare import compare_view
 from causeboard_app.views.data import data_view
@@ -30,7 +30,7 @@ def answer_view() -> None:
         st.rerun()
     result = run.result
     with st.container(gap="xsmall"):
-        headline(result.summary(**run.reading))
+        headline(*clauses(result.summary(**run.reading)))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container():
                 aside(f"{run.dataset.title} · {result.data.rows:,} rows used · {result.caption(**run.reading)}")

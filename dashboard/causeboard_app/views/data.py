@@ -49,6 +49,8 @@ def data_view(visit: Visit) -> None:
         lambda _: inspect(dataset.frame, question.preparation, **roles),
         "Looking at each column",
     )
+    if (shown := visit.shown) and shown.dataset is not dataset:
+        notice(f"This is {dataset.title}, the table in the sidebar. The result above is of {shown.dataset.title}.")
     if found:
         _inspection(visit, found)
         with st.expander("Change a column", key="change-column"):
@@ -59,42 +61,46 @@ def data_view(visit: Visit) -> None:
     if dataset.upload:
         with st.expander("How the file is read", key="change-reading"):
             aside(read.sentence)
-            reader_options(visit, dataset.upload, read.sheets, "reader")
+            reader_options(visit, dataset.upload, "reader")
     aside(f"The first rows of {dataset.title}. {read.sentence}")
     st.dataframe(_preview(dataset.frame), hide_index=True, height=250, row_height=30, alt="The first rows")
 
 
 def _inspection(visit: Visit, found: Inspection) -> None:
-    if found.problem:
+    if found.problem and found.problem != visit.message[0]:
         notice(found.problem, "error")
     used = sum(column.used for column in found.columns)
-    line(
-        f"{visit.dataset.title}: {used:,} of {len(found.columns):,} columns and "
-        f"{found.rows_used:,} of {found.rows:,} rows are used."
-    )
+    line(f"{used:,} of {len(found.columns):,} columns and {found.rows_used:,} of {found.rows:,} rows are used.")
     if found.notes:
         bullets(found.notes)
-    grid(found.columns, _FIELDS, "columns")
     with st.container(gap="xxsmall"):
         for index, (text, preparation) in enumerate(_suggestions(found, visit.question.preparation)):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container():
                     notice(text)
                 action("Apply", partial(visit.edit, preparation=preparation), key=f"suggestion-{index}")
+    grid(found.columns, _FIELDS, "columns")
 
 
 def _suggestions(found: Inspection, now: Preparation) -> list[tuple[str, Preparation]]:
-    """The first few. A missing-value code seldom comes in one column alone, so several are offered as one."""
+    """The first few. A missing-value code or a long tail seldom comes alone, so several are offered as one."""
     offered = [(column.name, each) for column in found.columns for each in column.suggestions]
     codes = {name: each.preparation.missing[name] for name, each in offered if each.preparation.missing != now.missing}
-    together = []
+    logged = [name for name, each in offered if each.preparation.logarithms != now.logarithms]
+    together: list[tuple[str, Preparation]] = []
+    covered: set[str] = set()
     # Zero is often a real value, so that is for the user to judge column by column.
     codes = {name: each for name, each in codes.items() if each[-1] != 0}
     if len(codes) > 1:
         values = " or ".join(dict.fromkeys(str(each[-1]) for each in codes.values()))
         text = f"{values} stands apart from the other values of {listed(codes)}. Count it as missing?"
-        together = [(text, replace(now, missing={**now.missing, **codes}))]
-    apart = [(f"{name}: {each.text}", each.preparation) for name, each in offered if not together or name not in codes]
+        together.append((text, replace(now, missing={**now.missing, **codes})))
+        covered.update(codes)
+    if len(logged) > 1:
+        text = f"{listed(logged)} are positive with long tails. Their logarithms may fit better."
+        together.append((text, replace(now, logarithms=(*now.logarithms, *logged))))
+        covered.update(logged)
+    apart = [(f"{name}: {each.text}", each.preparation) for name, each in offered if name not in covered]
     return together + apart[:_MOST_SUGGESTIONS]
 
 

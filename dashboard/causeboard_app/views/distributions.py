@@ -17,9 +17,9 @@ _ACROSS, _AT_FIRST, _MOST = 3, 9, 30
 def distributions_view(visit: Visit, run: Run) -> None:
     result, reading, truth = run.result, run.reading, run.dataset.truth
     edges = result.edges(**reading)
-    node = result.question.outcome or _chosen_column(visit, run, list(edges["target"]))
+    node = result.question.outcome or _chosen_column(visit, run, list(edges.dropna(subset="theta")["target"]))
     if node is None:
-        line("No link passes at this α, so there is no θ to show.")
+        line("No link with a slope passes at this α, so there is no θ to show.")
         return
     inputs = (run.id, node, tuple(edges.loc[edges["target"] == node, "source"]))
     found = computed(visit, "draws", inputs, lambda _: theta_draws(result, node, reading), "Re-estimating θ")
@@ -30,11 +30,10 @@ def distributions_view(visit: Visit, run: Run) -> None:
         line(f"Nothing with a slope leads to {node} at this α. A column of three or more categories has none.")
         return
     aside(f"{found.description} The solid line is zero{', and the dashed line the true θ' if truth else ''}.")
-    names = list(draws.columns)
+    strongest = edges.sort_values("p_value")[["source", "target"]].to_numpy().ravel()
+    names = [name for name in dict.fromkeys([*strongest, *draws.columns]) if name in draws]
     if len(names) > _AT_FIRST:
-        strongest = [name for name in edges.sort_values("p_value")["source"] if name in names]
-        first = list(dict.fromkeys(strongest + names))[:_AT_FIRST]
-        names = st.multiselect("Columns", names, first, max_selections=_MOST, key=f"drawn-{run.id}-{node}")
+        names = st.multiselect("Columns", names, names[:_AT_FIRST], max_selections=_MOST, key=f"drawn-{run.id}-{node}")
     slopes = slope_edges(result, names, node)
     for start in range(0, len(names), _ACROSS):
         for cell, index in zip(st.columns(_ACROSS), range(start, len(names)), strict=False):
@@ -44,7 +43,7 @@ def distributions_view(visit: Visit, run: Run) -> None:
 
 
 def _chosen_column(visit: Visit, run: Run, targets: list[str]) -> str | None:
-    """The column selected in the graph, or else the one with the most links into it."""
+    """The column selected in the graph, or else the one with the most slopes into it."""
     if not visit.selected and not targets:
         return None
     column = visit.selected[-1] if visit.selected else max(targets, key=targets.count)

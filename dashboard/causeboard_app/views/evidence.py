@@ -54,8 +54,11 @@ def evidence_view(visit: Visit, run: Run) -> None:
             *(stability if "stability" in table else []),
         ]
         grid(rows, fields, "evidence")
-        cross = ", and × is the true θ" if run.dataset.truth else ""
-        aside(f"In the forest plot θ is in standard deviations (SD), so that rows can be compared{cross}.")
+        cross = ", and ▲ marks the true θ" if run.dataset.truth else ""
+        aside(
+            f"In the forest plot θ is in standard deviations (SD), so that rows can be compared{cross}. "
+            "The p-values also count curves, so they can disagree with θ's interval."
+        )
     _stability(visit, run)
 
 

@@ -37,6 +37,7 @@ def _overview(visit: Visit, run: Run) -> None:
     if before and before.dataset is run.dataset and before.result.question.outcome == run.result.question.outcome:
         heading(f"What changed since run {before.number}")
         line(compare(before.result, run.result, run.reading).summary)
+        aside(f"The first is run {before.number}. The Compare tab shows each difference.")
     heading("Click a link or a column")
     aside("Its evidence appears here, and you can correct it. Drag columns to move them.")
     if len(run.result.data.columns) > _CROWDED:

@@ -23,7 +23,7 @@ def true_slope(truth: Truth | None, edge: Edge) -> float | None:
 
 
 def slope_text(row: Mapping[Any, Any]) -> str:
-    return "–" if pd.isna(row["theta"]) else interval(row["theta"], row["ci_low"], row["ci_high"])
+    return "No single slope" if pd.isna(row["theta"]) else interval(row["theta"], row["ci_low"], row["ci_high"])
 
 
 def _by_candidate(result: Result) -> dict[str, Edge]:

@@ -122,19 +122,33 @@ def _fitted(points: Floats, sizes: Floats, along: int) -> Floats:
 
 def _shelved(parts: Sequence[Positions]) -> dict[str, tuple[float, float]]:
     """Separate graphs side by side, in as many rows as fill a page."""
-    extents = [
-        np.max([np.add(at, np.divide(box(name), 2)) for name, at in part.items()], axis=0) + 40 for part in parts
-    ]
-    page = math.sqrt(sum(width * height for width, height in extents) * _PAGE_ASPECT)
-    page = max([page, *(width for width, _ in extents)])
-    places: dict[str, tuple[float, float]] = {}
+    if not parts:
+        return {}
+    sizes = 40 + np.round(
+        [np.max([np.add(at, np.divide(box(name), 2)) for name, at in part.items()], axis=0) for part in parts]
+    )
+    pages = np.unique(np.maximum(np.cumsum(sizes[:, 0]), sizes[:, 0].max()))
+    corners = min(
+        (_corners(sizes, page) for page in pages),
+        key=lambda corners: max((corners + sizes).max(axis=0) * (1, _PAGE_ASPECT)),
+    )
+    return {
+        name: (left + x, top + y)
+        for part, (left, top) in zip(parts, corners.tolist(), strict=True)
+        for name, (x, y) in part.items()
+    }
+
+
+def _corners(sizes: Floats, page: float) -> Floats:
+    """The top left corner of each box, when they fill rows of this width."""
+    corners = []
     left = top = bottom = 0.0
-    for part, (width, height) in zip(parts, np.round(extents).tolist(), strict=True):
-        if left + width > page + 1:
+    for width, height in sizes:
+        if left + width > page:
             left, top = 0.0, bottom
-        places |= {name: (left + x, top + y) for name, (x, y) in part.items()}
+        corners.append((left, top))
         left, bottom = left + width, max(bottom, top + height)
-    return places
+    return np.array(corners)
 
 
 def _rows(names: Sequence[str], above: Positions) -> dict[str, tuple[float, float]]:

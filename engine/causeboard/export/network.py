@@ -60,7 +60,8 @@ def _edge(line: Line, drawing: Drawing, colours: dict[str, str]) -> dict[str, An
     return {
         "kind": line.kind,
         "width": line.width,
-        "dashes": list(line.dashes) if line.dashes else False,
+        # The library rounds the ends of each dash, which narrows the gaps by the line's width.
+        "dashes": [line.dashes[0], line.dashes[1] + line.width] if line.dashes else False,
         "arrows": {"to": {"enabled": not line.is_open, "scaleFactor": 0.6}},
         "smooth": {"enabled": line.bend != 0, "type": way, "roundness": abs(line.bend)},
         "color": {"color": colour, "highlight": colour, "hover": colour},
