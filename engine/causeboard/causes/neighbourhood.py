@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from causeboard.causes.screening import flexible_drivers
 from causeboard.graphs.assess import PARENT_LEVEL, assess
+from causeboard.graphs.direction import FIRM
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import KikoPlusSettings, find_order
 from causeboard.problem import Problem
@@ -40,27 +42,40 @@ class Neighbourhood:
         edge = self.edges.get((source, target))
         return edge is not None and (edge["required"] or (edge["parent"] and edge["p_value"] < PARENT_LEVEL))
 
+    def touches(self, column: int) -> bool:
+        """Whether a column is the outcome or directly linked to it."""
+        return column == self.outcome or self.has(column, self.outcome) or self.has(self.outcome, column)
+
     def parents(self, column: int) -> list[int]:
         return [other for other in self.order if self.has(other, column)]
 
     @property
-    def is_settled(self) -> bool:
-        """Whether every link of the outcome has evidence of its own, which more columns would not change."""
-        outcome = self.outcome
-        incoming = {self.edges[column, outcome]["reason"] for column in self.parents(outcome)}
-        outgoing = {self.edges[outcome, column]["reason"] for column in self.later if self.has(outcome, column)}
-        return incoming - {"collider"} | outgoing <= {"fit", "knowledge"}
+    def unsettled(self) -> list[int]:
+        """The outcome's neighbours whose direction more columns could tell, or undo in the case of a forced cause."""
+        reasons = {column: self.edges[column, self.outcome]["reason"] for column in self.parents(self.outcome)}
+        doubtful = [column for column, reason in reasons.items() if reason not in FIRM or reason == "forced"]
+        effects = [column for column in self.later if self.has(self.outcome, column)]
+        return doubtful + [column for column in effects if self.edges[self.outcome, column]["reason"] not in FIRM]
 
 
 def neighbourhood(
     problem: Problem[Any], columns: Columns, blanket: list[int], may_follow: Flags, progress: Progress
 ) -> Neighbourhood:
-    """Search the blanket. Where directions rest on the graph's shape, search again with its surroundings."""
-    found = _search(problem, blanket, [], may_follow, progress.part(0, 0.3))
-    if found.is_settled or len(blanket) >= MOST_COLUMNS:
+    """Search the blanket. While directions are unsettled, add what drives those columns, and then all around."""
+    found = _search(problem, blanket, [], may_follow, progress.part(0, 0.2))
+    room, inner = MOST_COLUMNS - len(blanket), [problem.outcome, *blanket]
+    if not found.unsettled or room <= 0:
         return found
-    around = _surroundings(columns, [problem.outcome, *blanket], MOST_COLUMNS - len(blanket))
-    return _search(problem, blanket, around, may_follow, progress.part(0.3, 1)) if around else found
+    drivers: list[int] = []
+    if len(found.unsettled) == 1:
+        (doubtful,) = found.unsettled
+        others = [column for column in range(len(may_follow)) if column not in (doubtful, problem.outcome)]
+        chosen = flexible_drivers(columns, doubtful, others, problem.seed, progress.at(0.2), _WIDE.search_rows)
+        if drivers := [column for column in chosen if column not in inner][:room]:
+            found = _search(problem, blanket, drivers, may_follow, progress.part(0.2, 0.4))
+    if found.unsettled and (around := _surroundings(columns, inner + drivers, room - len(drivers))):
+        found = _search(problem, blanket, drivers + around, may_follow, progress.part(0.4, 1))
+    return found
 
 
 def _surroundings(columns: Columns, inner: list[int], most: int) -> list[int]:

@@ -70,6 +70,8 @@ class Roles:
 
     def _estimates(self, estimator: Estimator, wanted: list[int]) -> dict[int, Estimate]:
         settings = self.problem.settings
+        if not wanted:
+            return {}
         if estimator.sparse and settings.learner != "lasso":
             self.notes.append("There are few rows for this many columns, so the lasso chose each column's controls.")
         return batch_estimates(estimator, wanted) if settings.inference == "batches" else estimator.estimates(wanted)
@@ -119,23 +121,23 @@ class Roles:
             if not graph.has(outcome, column):
                 continue
             parents = graph.parents(column)
-            strangers = [
-                each
-                for each in parents
-                if not (each == outcome or graph.has(each, outcome) or graph.has(outcome, each))
-            ]
+            strangers = [each for each in parents if role == "effect" and not graph.touches(each)]
             own = self._estimates(self._estimator(column, parents, progress, parents), [outcome, *strangers])
             verdicts[column] = _Verdict(own[outcome], role, edge["reason"])
-            if role == "open":
-                # The analyst reads an open link's θ as the effect that it would have as a cause.
-                given = [*graph.parents(outcome), column]
-                as_cause = self._estimates(self._estimator(outcome, given, progress, given), [column])[column]
-                link = as_cause.link._replace(p_value=own[outcome].link.p_value)
-                verdicts[column] = _Verdict(replace(as_cause, link=link), role, edge["reason"])
             for other in strangers:
                 verdict = _Verdict(own[other], "co-parent", graph.edges[other, column]["reason"], self.names[column])
                 coparents.append((other, verdict.no_surer_than(own[outcome].link.p_value)))
+        verdicts |= self._as_causes(graph, verdicts, progress)
         return verdicts | dict(sorted(coparents, key=lambda pair: -pair[1].estimate.link.p_value))
+
+    def _as_causes(self, graph: Neighbourhood, later: dict[int, _Verdict], progress: Progress) -> dict[int, _Verdict]:
+        """The analyst reads an open link's θ as the effect that it would have if the open links were causes."""
+        linked = [column for column, verdict in later.items() if verdict.role == "open" and graph.touches(column)]
+        given, verdicts = [*graph.parents(self.outcome), *linked], {}
+        for column, found in self._estimates(self._estimator(self.outcome, given, progress, given), linked).items():
+            link = found.link._replace(p_value=later[column].estimate.link.p_value)
+            verdicts[column] = replace(later[column], estimate=replace(found, link=link))
+        return verdicts
 
     def _collected(self, verdicts: dict[int, _Verdict], parents: set[int]) -> Findings:
         in_order = [verdicts[column] for column in self.others]

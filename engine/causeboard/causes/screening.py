@@ -18,7 +18,9 @@ _SHORTLIST = 40
 _ROUNDS = 3
 
 
-def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress) -> list[int]:
+def flexible_drivers(
+    columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress, most_rows: int = SEARCH_ROWS
+) -> list[int]:
     """The candidates that KIKO+'s score would choose as the target's parents, curves and interactions included."""
     drivers: list[int] = []
     for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
@@ -26,7 +28,7 @@ def flexible_drivers(columns: Columns, target: int, candidates: list[int], seed:
         rng = np.random.default_rng(seed)
         table, rows = columns.table.select(considered), columns.complete([target])
         table = table if isinstance(rows, slice) else table.take(rows)
-        sample, places = canonical_sample(table, SEARCH_ROWS, rng)
+        sample, places = canonical_sample(table, most_rows, rng)
         own = places.index(0)
         responses = Scores(sample, rng, progress).responses(own)
         chosen = {

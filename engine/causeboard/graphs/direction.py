@@ -19,6 +19,8 @@ MODEL_ERROR = 0.02
 """Nats a row that an imperfect model can give to the wrong direction, however many rows there are."""
 DEPENDENT = 5.0
 """Nats by which two columns count as dependent: a likelihood-ratio test at about 0.002."""
+_SLIGHT = 0.0025
+"""Nats a row of dependence that an imperfect model can leave."""
 INDEPENDENT = 1.0
 _COLLIDER_ALLOWANCE = 1
 """A collider has a test of its own, so it is trusted in a somewhat denser part of the graph."""
@@ -30,6 +32,7 @@ class Orientation:
     def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
         self.scores, self.parents, self.allowed = scores, parents, allowed
         self.bar = SIGNIFICANT + MODEL_ERROR * scores.features.rows
+        self.dependent = max(DEPENDENT, _SLIGHT * scores.features.rows)
         self._misfits = cache(misfits)
         self.place = {column: place for place, column in enumerate(order)}
         self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
@@ -48,6 +51,9 @@ class Orientation:
         waiting = {edge for edge in margins if reasons[edge] == "undecided"}
         roomy = {edge for edge in waiting if not self._crowded(*edge, allowance=_COLLIDER_ALLOWANCE)}
         reasons |= dict.fromkeys(self._colliders(roomy), "collider")
+        reasons |= {
+            edge: "collider" for edge in roomy if reasons[edge] == "undecided" and self._between_arms(*edge, reasons)
+        }
         # Forcing leans on other arrows and has no test of its own, so it must not go against the guess.
         self._propagate(
             reasons, {edge for edge in waiting if margins[edge].guess > -self.bar and not self._crowded(*edge)}
@@ -89,9 +95,22 @@ class Orientation:
                     # The child's other parents remove noise from it, which makes the dependence plainer.
                     helpers = sum(1 << each for each in members(parents) if not self.ancestors[each] >> late & 1)
                     helpers &= ~(1 << late)
-                    if self._dependence(early, late, self.parents[late] | helpers | 1 << child) > DEPENDENT + apart:
+                    if (
+                        self._dependence(early, late, self.parents[late] | helpers | 1 << child)
+                        > self.dependent + apart
+                    ):
                         found |= arms
         return found
+
+    def _between_arms(self, source: int, child: int, reasons: dict[Edge, str]) -> bool:
+        """Meek's third rule: a column that keeps two firm, unlinked parents apart cannot follow their child."""
+        arms = [each for each in self._latest_first(self.parents[child]) if reasons[each, child] in FIRM]
+        return any(
+            self.parents[late] >> source & 1
+            and not self.neighbours[early] >> late & 1
+            and self._dependence(early, late, self.parents[late] & ~(1 << source)) > self.dependent
+            for late, early in combinations(arms, 2)
+        )
 
     def _two_headed(self) -> set[Edge]:
         """Where start → middle ↔ end, which no DAG can draw: start is related to end only once middle is known."""
@@ -110,7 +129,7 @@ class Orientation:
             if (source, target) in wanted and reasons[source, target] == "undecided":
                 starts = members(firm_parents[source] & ~self.neighbours[target])
                 others = self.parents[target] & ~(1 << source)
-                passes_on = (self._dependence(start, target, others) > DEPENDENT for start in starts)
+                passes_on = (self._dependence(start, target, others) > 2 * self.dependent for start in starts)
                 if firm_ancestors[target] >> source & 1 or any(passes_on):
                     reasons[source, target] = "forced"
             if reasons[source, target] in FIRM:
