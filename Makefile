@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test wheel
+.PHONY: run test wheel bench
 
 run: .venv/app-installed
 	$(BIN)/causeboard $(ARGS)
@@ -16,6 +16,14 @@ test: .venv/tests-installed
 
 wheel: .venv/tests-installed
 	$(BIN)/python tests/check_install.py
+
+bench: .venv/tests-installed .venv-peers
+	$(BIN)/python -m benchmarks.speed --peers .venv-peers/bin/python $(ARGS)
+
+.venv-peers: benchmarks/peers.txt
+	$(PYTHON) -m venv $@
+	$@/bin/python -m pip install --quiet --requirement $<
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

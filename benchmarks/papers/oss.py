@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import causeboard as cb
-from benchmarks.papers import figures
+from benchmarks import figures
 from causeboard.simulation.presets import PRESETS
 
 ALPHA = 0.001
@@ -45,7 +45,7 @@ def theta_histograms(options):
                 "found": _names(result),
             }
         )
-    figures.histograms(panels, options.figures, "theta")
+    figures.histograms(panels, options.figures, "papers-theta")
     return pd.DataFrame(rows)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import causeboard as cb
-from benchmarks.papers import figures
+from benchmarks import figures
 from benchmarks.papers.oss import ROWS, published_icp, published_oss
 from causeboard.simulation.equations import parse
 from causeboard.simulation.presets import oss_random_graph
@@ -48,7 +48,7 @@ def oss_curves(options):
     sizes = [("columns", columns, ROWS) for columns in (5, 10, 20, 40, 60)]
     sizes += [("rows", 10, rows) for rows in (10_000, 100_000, 1_000_000)]
     times = _curves({"oss-published": published_oss, "icp": published_icp}, simulate, sizes)
-    figures.curves(times, options.figures, "oss-time")
+    figures.curves(times, options.figures, "papers-oss-time")
     return times
 
 
@@ -64,7 +64,7 @@ def kiko_curves(options):
     sizes = [("columns", columns, 1000) for columns in (5, 10, 20)]
     sizes += [("rows", 8, rows) for rows in (500, 1000, 3000, 10_000)]
     times = _curves({name: partial(fit, name) for name in ("kiko-tl", "anm-phsic")}, simulate, sizes)
-    figures.curves(times, options.figures, "kiko-time")
+    figures.curves(times, options.figures, "papers-kiko-time")
     return times.assign(ratio=times["anm-phsic"] / times["kiko-tl"])
 
 

@@ -1,4 +1,4 @@
-"""The plots of docs/papers.md."""
+"""The plots of the docs."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -25,7 +25,7 @@ def curves(times, folder, name):
         fixed = "rows" if varied == "columns" else "columns"
         for method in times.columns[3:]:
             axis.loglog(part[varied], part[method], marker="o", label=method)
-        axis.set(title=f"{part[fixed].iloc[0]:,} {fixed}", xlabel=varied, ylabel="CPU seconds")
+        axis.set(title=f"{part[fixed].iloc[0]:,} {fixed}", xlabel=varied, ylabel="seconds")
         axis.set_xticks(part[varied], [f"{size:,}" for size in part[varied]])
         axis.set_xticks([], minor=True)
         axis.legend()
@@ -41,4 +41,4 @@ def _panels(count, columns):
 def _save(figure, folder, name):
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
-        figure.savefig(folder / f"papers-{name}.png", dpi=90)
+        figure.savefig(folder / f"{name}.png", dpi=90)
