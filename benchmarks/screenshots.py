@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.browser import Analyst, chromium, serving
+from causeboard_assets import EXAMPLES
 
 README_PICTURES = Path(__file__).parents[1] / "assets" / "screenshots"
 _IN_README = {"causes", "graph", "simulation"}
@@ -27,11 +28,21 @@ def scenes(analyst: Analyst) -> Iterator[str]:
     analyst.run("Simulate and run")
     analyst.click_graph("w", "x")
     yield "simulation"
+    yield _tab(analyst, "Truth") + "-simulated"
+    analyst.choose("Method", "KIKO-TL as published")
+    analyst.click_text("4 · Settings")
+    analyst.run()
+    yield _tab(analyst, "Training")
+    analyst.click_text("4 · Settings")
+
+    analyst.click_text("Upload")
+    analyst.upload("sachs.csv", EXAMPLES["sachs"].path.read_bytes())
+    analyst.answer.scroll_into_view_if_needed()
+    yield "upload"
 
     analyst.click_text("Example")
-    before = analyst.subject()
     analyst.choose("Example", "Cars and their fuel economy")
-    analyst.await_result(before)
+    analyst.await_result(None)
     analyst.click_text("3 · What you know")
     analyst.choose("Cause", "weight")
     analyst.choose("Effect", "mpg")
@@ -39,15 +50,19 @@ def scenes(analyst: Analyst) -> Iterator[str]:
     yield "knowledge"
     analyst.run()
     for tab in _TABS:
-        analyst.tab(tab)
-        analyst.page.get_by_role("tablist").evaluate("tabs => tabs.scrollIntoView()")
-        yield tab.lower().replace("θ", "theta").replace(" ", "-")
+        yield _tab(analyst, tab)
 
     analyst.simulate_random(columns=50)
     for view in ("Graph", "Neighbours", "Matrix"):
         analyst.press(view)
         analyst.answer.scroll_into_view_if_needed()
         yield f"large-{view.lower()}"
+
+
+def _tab(analyst: Analyst, name: str) -> str:
+    analyst.tab(name)
+    analyst.page.get_by_role("tablist").evaluate("tabs => tabs.scrollIntoView()")
+    return name.lower().replace("θ", "theta").replace(" ", "-")
 
 
 @click.command(help=__doc__)

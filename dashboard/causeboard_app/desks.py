@@ -19,7 +19,7 @@ MOST_RUNS = 10
 IDLE_HOURS = 4
 KEEPING = (
     f"Your last {MOST_RUNS} runs are kept for this browser, until {IDLE_HOURS} hours pass without use "
-    "or Causeboard stops. Save a run from Export to keep it for good."
+    "or Causeboard stops. Save a run to keep it for good."
 )
 
 

@@ -98,7 +98,7 @@ def test_correct_an_edge_then_check_save_reopen_and_export(analyst, browser, ser
     analyst.tab("Checks")
     expect(page.locator(".st-key-check-1 .notice")).to_be_visible()
     analyst.tab("What if")
-    expect(page.locator(".st-key-detail .notice")).to_contain_text("Setting")
+    expect(page.locator(".st-key-detail .notice")).to_contain_text("setting", ignore_case=True)
 
     x, y = analyst.point(source)
     page.mouse.move(x, y)

@@ -27,7 +27,7 @@ def compare_view(visit: Visit, run: Run) -> None:
     }
     if others:
         chosen = st.selectbox(
-            "Compare this run, the second, with a first",
+            "First run (the one on screen is the second)",
             list(others),
             format_func=lambda key: others[key].label,
             key=f"compared-{run.id}",

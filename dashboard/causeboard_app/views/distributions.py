@@ -1,4 +1,4 @@
-"""Histograms of θ re-estimates, for an outcome's candidates or for the causes of the selected column."""
+"""Histograms of θ re-estimates, for an outcome's candidates or for the links into the selected column."""
 
 import streamlit as st
 
@@ -30,7 +30,8 @@ def distributions_view(visit: Visit, run: Run) -> None:
         line(f"Nothing with a slope leads to {node} at this α. A column of three or more categories has none.")
         return
     aside(f"{found.description} The solid line is zero{', and the dashed line the true θ' if truth else ''}.")
-    strongest = edges.sort_values("p_value")[["source", "target"]].to_numpy().ravel()
+    touching = edges[(edges["source"] == node) | (edges["target"] == node)]
+    strongest = touching.sort_values("p_value")[["source", "target"]].to_numpy().ravel()
     names = [name for name in dict.fromkeys([*strongest, *draws.columns]) if name in draws]
     if len(names) > _AT_FIRST:
         names = st.multiselect("Columns", names, names[:_AT_FIRST], max_selections=_MOST, key=f"drawn-{run.id}-{node}")
@@ -49,11 +50,12 @@ def _chosen_column(visit: Visit, run: Run, targets: list[str]) -> str | None:
     column = visit.selected[-1] if visit.selected else max(targets, key=targets.count)
     bound(
         st.selectbox,
-        "The causes of",
+        "Slopes on",
         column,
         lambda name: setattr(visit, "selected", [name]),
         key="drawn-column",
         options=run.result.findings.order,
         width=300,
+        help="Those of its causes, and of the open links whose best guess leads to it.",
     )
     return column

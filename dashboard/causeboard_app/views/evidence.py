@@ -55,8 +55,9 @@ def evidence_view(visit: Visit, run: Run) -> None:
         ]
         grid(rows, fields, "evidence")
         cross = ", and ▲ marks the true θ" if run.dataset.truth else ""
+        units = "" if "role" in table else "θ is the change in the second column per unit of the first. "
         aside(
-            f"In the forest plot θ is in standard deviations (SD), so that rows can be compared{cross}. "
+            f"{units}The forest plot gives θ in standard deviations (SD), so that rows can be compared{cross}. "
             "The p-values also count curves, so they can disagree with θ's interval."
         )
     _stability(visit, run)
@@ -103,7 +104,7 @@ def _forest(run: Run, table: pd.DataFrame, rows: list[Row]) -> Field:
     for row, mark in zip(rows, marks, strict=True):
         row["mark"] = mark
     return Field(
-        forest.axis("Forest plot"),
+        forest.axis("θ in SD"),
         lambda row: forest.row(*row["mark"], is_linked=row.get("role") != "none"),
         "θ with its 95% interval. A column of three or more categories has no slope.",
     )
