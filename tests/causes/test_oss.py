@@ -67,6 +67,16 @@ def test_hard_outcomes_get_their_true_causes(case):
     assert found["recall"] >= 0.8
 
 
+def test_quiet_rows_count_for_more_where_the_noise_grows():
+    x, idle, noise = np.random.default_rng(0).uniform(-1.7, 1.7, (3, 2000))
+    frame = pd.DataFrame({"x": x, "idle": idle, "y": x + noise * np.exp(x)})
+    auto, plain = (
+        rows_of(cb.find_causes(frame, "y", outcome_is_last=True, learner=each)) for each in ("auto", "linear")
+    )
+    assert auto.loc["x", "ci_low"] < 1 < auto.loc["x", "ci_high"]
+    assert (auto.eval("ci_high - ci_low") < 0.5 * plain.eval("ci_high - ci_low").loc[auto.index]).all()
+
+
 def test_the_next_link_in_a_chain_is_never_a_cause():
     for seed in range(15):
         a, b, c = np.random.default_rng(seed).normal(size=(3, 500)).cumsum(axis=0)

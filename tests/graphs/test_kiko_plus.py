@@ -45,6 +45,13 @@ def test_a_collider_orients_its_arms_and_forces_the_next_edge():
     assert found == {("a", "c"): "collider", ("b", "c"): "collider", ("c", "d"): "forced"}
 
 
+def test_a_column_between_a_colliders_arms_points_to_its_child():
+    top, *noise = normal(4, 2000)
+    a, b = top + noise[0], top + noise[1]
+    found = arrows({"top": top, "a": a, "b": b, "y": a + b + top + noise[2]})
+    assert [found[source, "y"] for source in ("a", "b", "top")] == ["collider"] * 3
+
+
 def test_arrowheads_at_both_ends_mean_a_possible_common_cause():
     a, d, hidden, *noise = normal(5, 3000)
     found = arrows({"a": a, "b": a + hidden + noise[0], "c": d + hidden + noise[1], "d": d})

@@ -12,9 +12,9 @@ from causeboard.causes.learners import held_out_residuals, regressor
 from causeboard.causes.oss import OssSettings
 from causeboard.parallel import run_each
 from causeboard.progress import Progress
-from causeboard.stats.arrays import TINY, Floats
+from causeboard.stats.arrays import TINY, Floats, Projection
 from causeboard.stats.controls import Controls
-from causeboard.stats.noise import evened
+from causeboard.stats.noise import evened, log_spread
 from causeboard.stats.probe import Probe
 from causeboard.stats.rows import Dependence, group_sums
 from causeboard.stats.tally import Tally, model_error, tally
@@ -25,6 +25,7 @@ _BOOTSTRAP_BLOCKS = 200
 _BATCH_CELLS = 100_000
 _FEATURES_AT_ONCE = 16
 """Fewer would leave the matrix products waiting for memory."""
+_MOST_LOG_WEIGHT = 1.5
 _STAGE = "Testing columns"
 
 
@@ -47,6 +48,7 @@ class Split:
         self.folds = Folds(self.rows, folds, dependence.clusters, rng)
         clusters = None if dependence.clusters is None else dependence.clusters[self.folds.order]
         self.dependence = Dependence(dependence.filter, clusters)
+        self.weights: Floats | None = None
         self.blocks = {column: controls.terms_of(column) for column in controls.given}
         self.terms = len(controls.values)
         for column in straight:
@@ -61,6 +63,8 @@ class Split:
         if settings.learner not in ON_SHARED_GRAM:
             yield from self._by_regressor(tested, settings, progress)
             return
+        if settings.learner == "auto" and self.columns.table.columns[self.controls.target].kind == "number":
+            self.weights = self._precision()
         response = self._arranged(self.controls.response)
         shared = SharedGram(self._design(filtered=True), response, self.folds.slices, penalty, progress.at(0))
         curves, done = settings.learner == "auto", 0
@@ -68,6 +72,13 @@ class Split:
             progress(done / len(tested), _STAGE)
             yield (self._any_shape if curves else self._slopes)(shared, batch, probe)
             done += len(batch)
+
+    def _precision(self) -> Floats | None:
+        """Weights that even out the noise. Unweighted, the noisy rows spoil the fit where the quiet ones show it."""
+        controls = self.controls
+        residuals = Projection(self.filter(controls.values)).residuals(self.filter(controls.response))[0]
+        spread, _ = log_spread(residuals, controls.leading, controls.response[0] - residuals)
+        return None if spread is None else np.exp(-spread.clip(-_MOST_LOG_WEIGHT, _MOST_LOG_WEIGHT))
 
     def _alike(self, tested: list[int], curves: bool) -> Iterator[tuple[Probe, list[int]]]:
         """Batches of candidates that have the same probe, the same moderators and as many terms."""
@@ -146,13 +157,16 @@ class Split:
         return sums
 
     def _arranged(self, features: Floats) -> Floats:
-        return np.take(self.filter(features), self.folds.order, axis=-1, mode="clip")
+        return np.take(self._whitened(features), self.folds.order, axis=-1, mode="clip")
+
+    def _whitened(self, features: Floats) -> Floats:
+        return self.filter(features) if self.weights is None else self.filter(features) * self.weights
 
     def _design(self, filtered: bool) -> Floats:
         """Filled a column at a time, so that a long design is never held twice."""
         design = np.empty((self.terms, self.rows))
         for term, values in enumerate(self._term_values()):
-            (self.filter(values) if filtered else values).take(self.folds.order, out=design[term], mode="clip")
+            (self._whitened(values) if filtered else values).take(self.folds.order, out=design[term], mode="clip")
         return design
 
     def _term_values(self) -> Iterator[Floats]:
