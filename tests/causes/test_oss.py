@@ -22,7 +22,7 @@ def last(**options):
 
 
 def rows_of(result):
-    return result.table().set_index("variable")
+    return result.table(alpha=0.01).set_index("variable")
 
 
 def test_every_column_gets_its_role_and_causes_are_estimated_without_the_effect():
@@ -155,7 +155,8 @@ def test_units_and_column_order_change_nothing_but_theta():
     first = rows_of(cb.find_causes(frame, "y")).sort_index()
     second = rows_of(cb.find_causes(frame.assign(a=frame["a"] * 1000 + 1e9).iloc[:, ::-1], "y")).sort_index()
     assert list(first["role"]) == list(second["role"])
-    assert list(second["theta"] * [1000, 1, 1, 1, 1, 1]) == pytest.approx(list(first["theta"]), abs=1e-3)
+    assert list(second["theta"] * [1000, 1, 1, 1, 1, 1]) == pytest.approx(list(first["theta"]), abs=1e-6)
+    assert list(second["p_value"]) == pytest.approx(list(first["p_value"]), rel=1e-4)
 
 
 def test_too_few_rows_for_batches_names_the_remedy():

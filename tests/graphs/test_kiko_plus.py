@@ -48,7 +48,7 @@ def test_a_collider_orients_its_arms_and_forces_the_next_edge():
 def test_a_column_between_a_colliders_arms_points_to_its_child():
     top, *noise = normal(4, 2000)
     a, b = top + noise[0], top + noise[1]
-    found = arrows({"top": top, "a": a, "b": b, "y": a + b + top + noise[2]})
+    found = arrows({"top": top, "a": a, "b": b, "y": a + b + 0.7 * top + noise[2]})
     assert [found[source, "y"] for source in ("a", "b", "top")] == ["collider"] * 3
 
 

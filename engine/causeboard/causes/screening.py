@@ -34,7 +34,8 @@ def flexible_drivers(
         chosen = {
             place for each in responses if each.searched for place in members(each.select(~(1 << own), 0).parents)
         }
-        drivers = sorted(considered[places[place]] for place in chosen)
+        # In the sample's order, since the choice of their curves must not depend on the table's.
+        drivers = [considered[places[place]] for place in sorted(chosen)]
     return drivers
 
 
