@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from html import escape
 
 import streamlit as st
@@ -18,8 +18,8 @@ def clauses(sentence: str) -> tuple[str, str]:
     return (f"{found[1]}.", found[2][0].upper() + found[2][1:]) if found else (sentence, "")
 
 
-def heading(text: str) -> None:
-    st.html(f'<h2 class="heading">{escape(text)}</h2>')
+def heading(text: str, *asides: str) -> None:
+    st.html(f'<h2 class="heading">{escape(text)}</h2>{"".join(map(_aside, asides))}')
 
 
 def line(text: str) -> None:
@@ -27,7 +27,7 @@ def line(text: str) -> None:
 
 
 def aside(text: str) -> None:
-    st.html(f'<p class="line aside">{escape(text)}</p>')
+    st.html(_aside(text))
 
 
 def notice(text: str, tone: str = "info") -> None:
@@ -37,7 +37,19 @@ def notice(text: str, tone: str = "info") -> None:
 
 
 def bullets(texts: Iterable[str]) -> None:
-    st.html(f'<ul class="bullets">{"".join(f"<li>{escape(text)}</li>" for text in texts)}</ul>')
+    st.html(_bullets(texts))
+
+
+def folded(lists: Mapping[str, Sequence[str]], opened: Container[str] = ()) -> None:
+    """Lists that open under their titles. One element, since the browser redraws each on every rerun."""
+    st.html(
+        "".join(
+            f'<details class="folded"{" open" * (title in opened)}>'
+            f"<summary>{escape(title)}</summary>{_bullets(texts)}</details>"
+            for title, texts in lists.items()
+            if texts
+        )
+    )
 
 
 def facts(rows: Iterable[tuple[str, str, str]]) -> None:
@@ -70,3 +82,11 @@ def interval(middle: float, low: float, high: float) -> str:
 
 def p_value(value: float) -> str:
     return "< 1e-300" if value < 1e-300 else f"{value:.2g}"
+
+
+def _aside(text: str) -> str:
+    return f'<p class="line aside">{escape(text)}</p>'
+
+
+def _bullets(texts: Iterable[str]) -> str:
+    return f'<ul class="bullets">{"".join(f"<li>{escape(text)}</li>" for text in texts)}</ul>'

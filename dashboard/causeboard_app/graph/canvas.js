@@ -50,7 +50,9 @@ class Canvas {
     this.edges.remove(this.edges.getIds().filter((id) => !wanted.has(id)));
     this.edges.update(drawn.filter((edge) => this.edges.get(edge.id)?.color.opacity !== edge.color.opacity));
     const node = selected.length === 1 && this.nodes.get(this.all.get(selected[0])?.id ?? -1);
-    this.network.setSelection({ nodes: node ? [node.id] : [], edges: node ? [] : chosen.map((edge) => edge.id) }, { highlightEdges: false });
+    const selection = { nodes: node ? [node.id] : [], edges: node ? [] : chosen.map((edge) => edge.id) };
+    // Setting it repaints the whole canvas, even when it is as before.
+    if (JSON.stringify(selection) !== JSON.stringify(this.network.getSelection())) this.network.setSelection(selection, { highlightEdges: false });
   }
 
   positions(ids) {

@@ -112,11 +112,11 @@ def _forest(run: Run, table: pd.DataFrame, rows: list[Row]) -> Field:
 
 def _stability(visit: Visit, run: Run) -> None:
     done = run.result.question.resamples
-    heading("How sure is it?")
-    aside(
+    heading(
+        "How sure is it?",
         f"Stability is the share of {done} refits, each on half of the rows, that find the link at this α."
         if done
-        else "Refit on many random halves of the rows, and see how often each link and direction comes back."
+        else "Refit on many random halves of the rows, and see how often each link and direction comes back.",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         resamples = st.number_input("Refits", 2, MOST_RESAMPLES, 30, step=10, key="resamples", width=140)

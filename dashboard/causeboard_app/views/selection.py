@@ -14,7 +14,7 @@ from causeboard.workbench.effects import effect_curve, neighbours
 from causeboard_app.charts.estimates import effect_chart
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
-from causeboard_app.text import aside, bullets, code_span, facts, heading, line, notice, number, p_value
+from causeboard_app.text import aside, code_span, facts, folded, heading, line, notice, number, p_value
 from causeboard_app.views.slopes import slope_text, true_slope
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
@@ -35,28 +35,19 @@ def selection_view(visit: Visit, run: Run) -> None:
 def _overview(visit: Visit, run: Run) -> None:
     before = next((each for each in visit.desk.runs if each.number == run.number - 1), None)
     if before and before.dataset is run.dataset and before.result.question.outcome == run.result.question.outcome:
-        heading(f"What changed since run {before.number}")
-        line(compare(before.result, run.result, run.reading).summary)
-        aside(f"The first is run {before.number}. The Compare tab shows each difference.")
-    heading("Click a link or a column")
-    aside("Its evidence appears here, and you can correct it. Drag columns to move them.")
+        changes = compare(before.result, run.result, run.reading).summary
+        heading(f"What changed since run {before.number}", f"{changes} The first is run {before.number}.")
+    hints = ["Its evidence appears here, and you can correct it. Drag columns to move them."]
     if len(run.result.data.columns) > _CROWDED:
-        aside("In a graph this large, find a column by name and show its Neighbours, or switch to the Matrix.")
+        hints.append("In a graph this large, find a column by name and show its Neighbours, or switch to the Matrix.")
+    heading("Click a link or a column", *hints)
     if run.dataset.about:
-        heading("The data")
-        aside(run.dataset.about)
-    is_plain_example = run.dataset.example and run.result.question.knowledge == run.dataset.knowledge
-    if run.result.findings.notes:
-        with st.expander("Worth knowing", expanded=not is_plain_example, type="compact"):
-            bullets(run.result.findings.notes)
-    if known := run.result.question.knowledge:
-        with st.expander("What was stated beforehand", type="compact"):
-            bullets(_statements(known))
-    if run.result.data.notes:
-        with st.expander("What was done to the data", expanded=not is_plain_example, type="compact"):
-            bullets(run.result.data.notes)
-    with st.expander("What this assumes", type="compact"):
-        bullets(run.result.assumptions)
+        heading("The data", run.dataset.about)
+    known = run.result.question.knowledge
+    notes = {"Worth knowing": run.result.findings.notes, "What was done to the data": run.result.data.notes}
+    premises = {"What was stated beforehand": _statements(known), "What this assumes": run.result.assumptions}
+    is_plain_example = run.dataset.example and known == run.dataset.knowledge
+    folded({**notes, **premises}, opened=() if is_plain_example else notes)
 
 
 def _statements(known: Knowledge) -> list[str]:
@@ -123,8 +114,7 @@ def _link(visit: Visit, run: Run, first: str, second: str) -> None:
     if run.dataset is visit.dataset:
         _corrections(visit, source, target, is_firm)
     if shown is not None and effect:
-        with st.expander("What the plot shows", type="compact"):
-            aside(effect.description)
+        folded({"What the plot shows": [effect.description]})
 
 
 def _between(edges: pd.DataFrame, first: str, second: str) -> pd.Series | None:
