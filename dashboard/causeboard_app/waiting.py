@@ -1,5 +1,6 @@
 """Showing background work: its stage, its place in the queue, the time left, and Cancel."""
 
+import time
 from collections.abc import Hashable
 from typing import Any, TypeVar
 
@@ -13,15 +14,17 @@ from causeboard_app.text import aside, notice
 from causeboard_app.visit import Visit
 
 T = TypeVar("T")
-POLL_SECONDS = 0.3
+_QUICK_POLL, _SLOW_POLL, _LONG_JOB = 0.3, 1.5, 5.0
+"""Seconds. Each poll makes the browser redraw the page, so a long job is asked less often."""
 
 
 def follow(job: Job[Any], key: str) -> None:
     """Progress and Cancel, until the job ends and the page is drawn again."""
+    pace = _pace(job)
 
-    @st.fragment(run_every=POLL_SECONDS)
+    @st.fragment(run_every=pace)
     def poll() -> None:
-        if job.ended.is_set():
+        if job.ended.is_set() or _pace(job) != pace:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"progress-{key}"):
             with st.container(gap="xxsmall"):
@@ -54,6 +57,10 @@ def computed(visit: Visit, slot: str, inputs: Hashable, task: Task[T], stage: st
     else:
         follow(job, slot)
     return None
+
+
+def _pace(job: Job[Any]) -> float:
+    return _QUICK_POLL if time.monotonic() - job.created < _LONG_JOB else _SLOW_POLL
 
 
 def _status(job: Job[Any]) -> str:

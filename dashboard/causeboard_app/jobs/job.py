@@ -28,6 +28,7 @@ class Job(Generic[T]):
         self.value: Any = None
         self.error = ""
         self.ended = Event()
+        self.created = time.monotonic()
         self._then = then
         self._began = time.monotonic()
         self._lock = Lock()
