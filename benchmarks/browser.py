@@ -165,7 +165,9 @@ class Analyst:
 
     def subject(self) -> str | None:
         """The id of the run that the graph shows."""
-        return self.page.evaluate(f"{GRAPH}?.data.subject")
+        # A graph that is being mounted has no data for a moment, and must not pass for no graph.
+        found = "graph => (graph?.data || !document.querySelector('.st-key-graph')) && [graph?.data.subject]"
+        return self.page.wait_for_function(f"() => ({found})({GRAPH})", polling=25).json_value()[0]
 
     def run(self, button: str = "Run") -> None:
         before = self.subject()
@@ -180,7 +182,7 @@ class Analyst:
         self.run("Simulate and run")
 
     def await_result(self, other_than: str | None) -> None:
-        is_new = f"before => ({GRAPH}?.data.subject ?? before) !== before"
+        is_new = f"before => ({GRAPH}?.data?.subject ?? before) !== before"
         self.page.wait_for_function(is_new, arg=other_than, polling=50)
         self.settle()
 

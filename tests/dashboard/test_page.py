@@ -40,7 +40,9 @@ def test_from_an_uploaded_file_to_an_exported_graph(analyst):
     analyst.click_text("Whole graph (KIKO)")
     expect(analyst.notices).to_contain_text("no longer matches")
     analyst.run()
-    graph, places = cb.find_graph(frame), analyst.places()
+    graph = cb.find_graph(frame)
+    expect(analyst.answer).to_have_text(said(graph))
+    places = analyst.places()
     assert pairs(analyst.links()) == pairs(graph.edges())
 
     analyst.graph.locator(".correction").select_option("none")
