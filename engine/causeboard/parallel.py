@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from causeboard.errors import CauseboardError
 from causeboard.progress import Progress
+from causeboard.threads import one_thread
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -86,7 +87,7 @@ def run_each(
     # A daemon process may not start others.
     cores = 1 if multiprocessing.current_process().daemon else chosen.count or _core_count()
     seconds_each = 0.0
-    with _one_thread():
+    with one_thread():
         for index, task in enumerate(tasks):
             left = len(tasks) - index
             saved = seconds_each * (left - math.ceil(left / cores))
@@ -119,16 +120,8 @@ def _here(task: Callable[[], Outcome], progress: Progress, stage: str) -> Outcom
 
 
 def _in_worker(task: Callable[[], Outcome]) -> Outcome:
-    with _one_thread():
+    with one_thread():
         return _here(task, Progress(), "")
-
-
-def _one_thread() -> Any:
-    # SciPy has a BLAS of its own, and the limit reaches only the libraries that are already loaded.
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1)
 
 
 def _on_cores(tasks: list[Any], cores: int, progress: Progress, stage: str) -> list[Any]:

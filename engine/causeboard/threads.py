@@ -12,14 +12,21 @@ from typing import Any
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    with _libraries().limit(limits=1, user_api="blas"):
+    with _first_found().limit(limits=1, user_api="blas"):
         yield
 
 
-@cache
-def _libraries() -> Any:
+def one_thread() -> Any:
+    """OpenMP too, for fits that run side by side. It looks again, since a learner may have loaded more libraries."""
+    return _loaded_libraries().limit(limits=1)
+
+
+def _loaded_libraries() -> Any:
     # SciPy has a BLAS of its own, and only the libraries that are already loaded are found.
     import scipy.linalg  # noqa: F401
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+_first_found = cache(_loaded_libraries)

@@ -9,7 +9,7 @@ from math import isnan
 import numpy as np
 
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split
+from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split, row_weights
 from causeboard.causes.screening import Lasso, flexible_drivers
 from causeboard.graphs.sample import signature
 from causeboard.progress import Progress
@@ -70,7 +70,7 @@ class Estimator:
 
     def estimates(self, wanted: list[int]) -> dict[int, Estimate]:
         found, repeats = defaultdict(list), self.settings.repeats
-        for repeat in range(repeats if wanted else 0):
+        for repeat in range(repeats):
             rng = np.random.default_rng([self.seed, repeat])
             for column, estimate in self._once(
                 wanted, rng, self.progress.part(repeat / repeats, (repeat + 1) / repeats)
@@ -112,10 +112,12 @@ class Estimator:
         if settings.learner != "auto" and self.drivers:
             controls = Controls(part, self.target, [], rows, generous=False)
         penalty, done = 1.0 if self.sparse else settings.regularisation, 0.0
+        weighted = settings.learner == "auto" and part.table.columns[self.target].kind == "number"
         for dependence, alike in flexible.dependences(wanted):
+            weights = row_weights(controls, dependence) if weighted else None
             for straight, tested in self._designs(alike, part.count(rows)):
                 start, done = done, done + len(tested) / len(wanted)
-                split = Split(controls, straight, dependence, settings.folds, rng)
+                split = Split(controls, straight, dependence, weights, settings.folds, rng)
                 yield from split.batches(tested, settings, penalty, progress.part(start, done))
 
     def _designs(self, wanted: list[int], rows: int) -> Iterator[tuple[list[int], list[int]]]:

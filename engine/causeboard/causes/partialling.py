@@ -37,18 +37,31 @@ class Batch(NamedTuple):
     """(candidates, 2, draws): the numerator and denominator of θ in each bootstrap resample."""
 
 
+def row_weights(controls: Controls, dependence: Dependence) -> Floats | None:
+    """Weights that even out the noise. Unweighted, the noisy rows spoil the fit where the quiet ones show it."""
+    residuals = Projection(dependence.filter(controls.values)).residuals(dependence.filter(controls.response))[0]
+    spread, _ = log_spread(residuals, controls.leading, controls.response[0] - residuals)
+    return None if spread is None else np.exp(-spread.clip(-_MOST_LOG_WEIGHT, _MOST_LOG_WEIGHT))
+
+
 class Split:
     """The design is the controls' flexible terms, then each `straight` column that is not among them."""
 
     def __init__(
-        self, controls: Controls, straight: list[int], dependence: Dependence, folds: int, rng: np.random.Generator
+        self,
+        controls: Controls,
+        straight: list[int],
+        dependence: Dependence,
+        weights: Floats | None,
+        folds: int,
+        rng: np.random.Generator,
     ) -> None:
         self.controls, self.columns, self.filter, self.rng = controls, controls.columns, dependence.filter, rng
         self.rows = controls.response.shape[1]
         self.folds = Folds(self.rows, folds, dependence.clusters, rng)
         clusters = None if dependence.clusters is None else dependence.clusters[self.folds.order]
         self.dependence = Dependence(dependence.filter, clusters)
-        self.weights: Floats | None = None
+        self.weights = weights
         self.blocks = {column: controls.terms_of(column) for column in controls.given}
         self.terms = len(controls.values)
         for column in straight:
@@ -63,8 +76,6 @@ class Split:
         if settings.learner not in ON_SHARED_GRAM:
             yield from self._by_regressor(tested, settings, progress)
             return
-        if settings.learner == "auto" and self.columns.table.columns[self.controls.target].kind == "number":
-            self.weights = self._precision()
         response = self._arranged(self.controls.response)
         shared = SharedGram(self._design(filtered=True), response, self.folds.slices, penalty, progress.at(0))
         curves, done = settings.learner == "auto", 0
@@ -72,13 +83,6 @@ class Split:
             progress(done / len(tested), _STAGE)
             yield (self._any_shape if curves else self._slopes)(shared, batch, probe)
             done += len(batch)
-
-    def _precision(self) -> Floats | None:
-        """Weights that even out the noise. Unweighted, the noisy rows spoil the fit where the quiet ones show it."""
-        controls = self.controls
-        residuals = Projection(self.filter(controls.values)).residuals(self.filter(controls.response))[0]
-        spread, _ = log_spread(residuals, controls.leading, controls.response[0] - residuals)
-        return None if spread is None else np.exp(-spread.clip(-_MOST_LOG_WEIGHT, _MOST_LOG_WEIGHT))
 
     def _alike(self, tested: list[int], curves: bool) -> Iterator[tuple[Probe, list[int]]]:
         """Batches of candidates that have the same probe, the same moderators and as many terms."""

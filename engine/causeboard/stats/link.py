@@ -20,7 +20,6 @@ Tallies = Iterator[tuple[list[int], Probe, Tally]]
 
 _BATCH_ROWS = 20_000
 _LINKS_AT_ONCE = 2000
-_STAGE = "Testing links"
 _SILENT = Progress()
 
 
@@ -35,7 +34,9 @@ class Test(NamedTuple):
     given: Sequence[int]
 
 
-def link_tests(columns: Columns, tests: Sequence[Test], progress: Progress = _SILENT) -> list[list[Link]]:
+def link_tests(
+    columns: Columns, tests: Sequence[Test], progress: Progress = _SILENT, stage: str = "Testing links"
+) -> list[list[Link]]:
     """For each test, a link for each of its sources."""
     ends = np.cumsum([0, *(len(test.sources) for test in tests)])
     batches = defaultdict(list)
@@ -50,7 +51,7 @@ def link_tests(columns: Columns, tests: Sequence[Test], progress: Progress = _SI
                 for sources, probe, sums in _tallies(part, tests[number]):
                     ledger.add([(number, source) for source in sources], probe, sums)
                     done += len(sources) * part.table.rows
-                    progress(done / total, _STAGE)
+                    progress(done / total, stage)
         for keys, probe, sums in ledger.totals():
             for (number, source), link in zip(keys, weigh(probe, sums), strict=True):
                 links[number, source] = link.in_units(columns.unit(tests[number].target) / columns.unit(source))

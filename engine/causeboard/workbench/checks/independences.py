@@ -130,7 +130,8 @@ def _tested(columns: Columns, claims: list[_Claim], progress: Progress) -> pd.Da
         Test([place[claim.first] for claim in batch], place[second], [place[name] for name in given])
         for (second, given), batch in alike.items()
     ]
-    links = dict(zip(chain(*alike.values()), chain(*link_tests(columns, tests, progress)), strict=True))
+    results = link_tests(columns, tests, progress, "Checking implied independences")
+    links = dict(zip(chain(*alike.values()), chain(*results), strict=True))
     rows = []
     for first, second, given in claims:
         both = [links[each] for each in (_Claim(first, second, given), _Claim(second, first, given)) if each in links]
