@@ -24,6 +24,10 @@ class Constraints:
     before: NDArray[np.bool_]
     """i must come before j in any order. Transitive."""
 
+    @property
+    def is_empty(self) -> bool:
+        return self.allowed.sum() == self.allowed.size - len(self.allowed)
+
     def among(self, columns: Sequence[int]) -> "Constraints":
         """The constraints on some of the columns, in the order given."""
         grid = np.ix_(columns, columns)

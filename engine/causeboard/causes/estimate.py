@@ -10,7 +10,7 @@ import numpy as np
 
 from causeboard.causes.oss import OssSettings
 from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split, row_weights
-from causeboard.causes.screening import Lasso, flexible_drivers
+from causeboard.causes.screening import SCREEN_ROWS, Lasso, Screen
 from causeboard.graphs.sample import signature
 from causeboard.progress import Progress
 from causeboard.stats.arrays import TINY, Floats
@@ -22,6 +22,7 @@ from causeboard.stats.tally import Ledger
 _ROWS_PER_TERM = 200
 """A part of a long table has at least this many, so that fitting each part anew costs next to no precision."""
 _ROWS_PER_SHARED_CONTROL = 40
+_MISSED_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,33 @@ class Estimator:
         self.sparse = settings.learner == "lasso" or (crowded and settings.learner in ("auto", "linear"))
 
     @cached_property
+    def screen(self) -> Screen:
+        return Screen(self.columns, self.target, self.candidates, self.seed, self.progress.at(0))
+
+    @cached_property
     def drivers(self) -> list[int]:
         """The candidates that the target depends on. Only their gaps cost rows, and only they get curves."""
         gappy = any(self.columns.gappy[column] for column in self.candidates)
         if not self.candidates or not (self.settings.learner == "auto" or gappy or self.columns.series):
             return []
-        return flexible_drivers(self.columns, self.target, self.candidates, self.seed, self.progress.at(0))
+        return self.screen.drivers
 
     def estimates(self, wanted: list[int]) -> dict[int, Estimate]:
+        """A weak driver can escape the sample of rows that drivers are chosen on. If so, everything is fitted again."""
+        found = self._repeated(wanted)
+        if self.columns.table.rows > SCREEN_ROWS and (missed := self._missed(found)):
+            self.drivers, self.progress = self.drivers + missed, self.progress.at(1)
+            found = self._repeated(wanted)
+        return found
+
+    def _missed(self, found: dict[int, Estimate]) -> list[int]:
+        """Linked columns that a straight line with filled gaps does not stand for. The rest leaks into others."""
+        links = {column: each.link for column, each in found.items() if column not in self.drivers}
+        linked = [column for column, link in links.items() if link.p_value < _MISSED_LEVEL / len(self.candidates)]
+        missed = [column for column in linked if links[column].curved or self.columns.gappy[column]]
+        return sorted(missed, key=lambda column: signature(self.columns.table, column))
+
+    def _repeated(self, wanted: list[int]) -> dict[int, Estimate]:
         found, repeats = defaultdict(list), self.settings.repeats
         for repeat in range(repeats):
             rng = np.random.default_rng([self.seed, repeat])

@@ -1,23 +1,28 @@
 """The graph around an outcome: KIKO+ on the few columns that matter to it."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from causeboard.causes.screening import flexible_drivers
+from causeboard.causes.screening import Screen
 from causeboard.graphs.assess import PARENT_LEVEL, assess
-from causeboard.graphs.direction import FIRM
+from causeboard.graphs.direction import FIRM, Edge, dependence
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import KikoPlusSettings, find_order
+from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Problem
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Flags
 from causeboard.stats.columns import Columns
+from causeboard.stats.orthogonal import Link
 
 MOST_COLUMNS = 25
 _NARROW, _WIDE = KikoPlusSettings(search_rows=3000), KikoPlusSettings(restarts=3, search_rows=2000)
 _RELATED = 4.0
+_BEYOND_DOUBT = 40.0
+"""Nats of dependence, a p-value near 1e-17."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def neighbourhood(
     problem: Problem[Any], columns: Columns, blanket: list[int], may_follow: Flags, progress: Progress
 ) -> Neighbourhood:
     """Search the blanket. While directions are unsettled, add what drives those columns, and then all around."""
-    found = _search(problem, blanket, [], may_follow, progress.part(0, 0.2))
+    found = _search(problem, columns, blanket, [], may_follow, progress.part(0, 0.2))
     room, inner = MOST_COLUMNS - len(blanket), [problem.outcome, *blanket]
     if not found.unsettled or room <= 0:
         return found
@@ -70,11 +75,11 @@ def neighbourhood(
     if len(found.unsettled) == 1:
         (doubtful,) = found.unsettled
         others = [column for column in range(len(may_follow)) if column not in (doubtful, problem.outcome)]
-        chosen = flexible_drivers(columns, doubtful, others, problem.seed, progress.at(0.2), _WIDE.search_rows)
+        chosen = Screen(columns, doubtful, others, problem.seed, progress.at(0.2)).drivers
         if drivers := [column for column in chosen if column not in inner][:room]:
-            found = _search(problem, blanket, drivers, may_follow, progress.part(0.2, 0.4))
+            found = _search(problem, columns, blanket, drivers, may_follow, progress.part(0.2, 0.4))
     if found.unsettled and (around := _surroundings(columns, inner + drivers, room - len(drivers))):
-        found = _search(problem, blanket, drivers + around, may_follow, progress.part(0.4, 1))
+        found = _search(problem, columns, blanket, drivers + around, may_follow, progress.part(0.4, 1))
     return found
 
 
@@ -88,16 +93,19 @@ def _surroundings(columns: Columns, inner: list[int], most: int) -> list[int]:
 
 
 def _search(
-    problem: Problem[Any], blanket: list[int], around: list[int], may_follow: Flags, progress: Progress
+    problem: Problem[Any], columns: Columns, blanket: list[int], around: list[int], may_follow: Flags, progress: Progress
 ) -> Neighbourhood:
     chosen = [*blanket, *around, problem.outcome]
+    independent = not (columns.series or columns.table.groups is not None or any(columns.gappy[each] for each in chosen))
     constraints = problem.constraints.among(chosen)
     constraints.allowed[-1] = may_follow[chosen]
     table = problem.table.select(chosen)
     settings = _WIDE if around else _NARROW
     search, order = find_order(Problem(table, constraints, settings, problem.seed, progress), progress.part(0, 0.6))
     inner = [search.places.index(place) for place in [*range(len(blanket)), len(chosen) - 1]]
-    graph = assess(search, order, progress.part(0.6, 1), pairs=_telling(search.parents(order), order, inner))
+    pairs = _telling(search.parents(order), order, inner) & search.constraints.allowed
+    untested = _plain_links(search, order, pairs, inner) if independent else {}
+    graph = assess(search, order, progress.part(0.6, 1), pairs=pairs, untested=untested)
     place = dict(zip(table.names, chosen, strict=True))
     edges = {(place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")}
     return Neighbourhood(problem.outcome, [place[name] for name in graph.order], edges, graph.notes)
@@ -113,3 +121,17 @@ def _telling(parents: list[int], order: list[int], inner: list[int]) -> Flags:
             pairs[list(members(parents[column])), column] = True
             above.update(members(parents[column]))
     return pairs
+
+
+def _plain_links(search: OrderSearch, order: list[int], pairs: Flags, inner: list[int]) -> dict[Edge, Link]:
+    """Pairs that need no pass over every row: parents beyond doubt, and columns already shown to miss the outcome."""
+    parents, links = search.parents(order), {}
+    for source, target in combinations(order, 2):
+        if not pairs[source, target]:
+            continue
+        if not parents[target] >> source & 1:
+            if source not in inner:
+                links[source, target] = Link(p_value=1.0)
+        elif dependence(search.scores, source, target, parents[target]) > _BEYOND_DOUBT:
+            links[source, target] = Link(p_value=0.0)
+    return links

@@ -14,6 +14,7 @@ from causeboard.causes.batches import FEWEST_DRAWS, batch_count, batch_estimates
 from causeboard.causes.estimate import Estimate, Estimator
 from causeboard.causes.neighbourhood import MOST_COLUMNS, Neighbourhood, neighbourhood
 from causeboard.causes.oss import OssSettings
+from causeboard.causes.screening import Screen
 from causeboard.errors import listed
 from causeboard.graphs.assess import PARENT_LEVEL
 from causeboard.problem import Findings, Problem
@@ -21,6 +22,9 @@ from causeboard.progress import Progress
 from causeboard.stats.columns import Columns
 from causeboard.stats.orthogonal import Link
 from causeboard.stats.row_order import SERIES_NOTE
+
+_WEAK = 0.01
+"""The partial R² of a link that a sample of rows may miss."""
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,16 @@ class Roles:
         found = self._estimates(everything, self.others)
         verdicts = {column: self._by_knowledge(column, found[column]) for column in self.others}
         parents = set(everything.drivers)
-        if not is_last and (blanket := self._blanket(found, everything.drivers)):
-            graph = neighbourhood(self.problem, self.columns, blanket, self.may_follow, progress.part(0.4, 0.8))
-            self.notes += graph.notes
-            parents = set(graph.parents(self.outcome))
-            verdicts |= self._earlier(graph, found, progress.part(0.8, 0.9))
-            verdicts |= self._later(graph, found, progress.at(0.9))
-        return self._collected(verdicts, parents)
+        if is_last or not (blanket := self._blanket(found, everything.drivers)):
+            return self._collected(verdicts, parents)
+        if causes := self._only_causes(everything.screen, blanket, found):
+            verdicts |= {column: _Verdict(found[column], "cause", "collider") for column in causes}
+            return self._collected(verdicts, set(causes))
+        graph = neighbourhood(self.problem, self.columns, blanket, self.may_follow, progress.part(0.4, 0.8))
+        self.notes += graph.notes
+        verdicts |= self._earlier(graph, found, progress.part(0.8, 0.9))
+        verdicts |= self._later(graph, found, progress.at(0.9))
+        return self._collected(verdicts, set(graph.parents(self.outcome)))
 
     def _estimator(
         self, target: int, candidates: list[int], progress: Progress, drivers: list[int] | None = None
@@ -91,6 +98,13 @@ class Roles:
         likely = [column for column in self.others if column in drivers or found[column].link.p_value < level]
         likely.sort(key=lambda column: found[column].link.p_value)
         return sorted({*likely[:MOST_COLUMNS], *np.flatnonzero(self.stated).tolist()})
+
+    def _only_causes(self, screen: Screen, blanket: list[int], found: dict[int, Estimate]) -> list[int]:
+        """The outcome's drivers, if the data alone show that it has no effects. Links too weak to orient stay open."""
+        drivers = [column for column in screen.drivers if found[column].link.p_value < PARENT_LEVEL]
+        unexplained = any(found[column].link.strength > _WEAK for column in blanket if column not in drivers)
+        stated = not self.problem.constraints.is_empty
+        return drivers if drivers and not unexplained and not stated and screen.shows_only_causes(drivers) else []
 
     def _earlier(self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
         outcome = self.outcome

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from causeboard.causes.sink import is_sink
 from causeboard.graphs.family import members
-from causeboard.graphs.kiko_plus import SEARCH_ROWS
 from causeboard.graphs.sample import canonical_sample
 from causeboard.graphs.score import Scores
 from causeboard.progress import Progress
@@ -14,29 +14,31 @@ from causeboard.stats.arrays import Floats, Projection
 from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
 
+SCREEN_ROWS = 3000
 _SHORTLIST = 40
 _ROUNDS = 3
 
 
-def flexible_drivers(
-    columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress, most_rows: int = SEARCH_ROWS
-) -> list[int]:
-    """The candidates that KIKO+'s score would choose as the target's parents, curves and interactions included."""
-    drivers: list[int] = []
-    for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
-        considered = [target, *_shortlist(columns, target, candidates, drivers)]
-        rng = np.random.default_rng(seed)
-        table, rows = columns.table.select(considered), columns.complete([target])
-        table = table if isinstance(rows, slice) else table.take(rows)
-        sample, places = canonical_sample(table, most_rows, rng)
-        own = places.index(0)
-        responses = Scores(sample, rng, progress).responses(own)
-        chosen = {
-            place for each in responses if each.searched for place in members(each.select(~(1 << own), 0).parents)
-        }
-        # In the sample's order, since the choice of their curves must not depend on the table's.
-        drivers = [considered[places[place]] for place in sorted(chosen)]
-    return drivers
+class Screen:
+    """KIKO+'s score on a sample of rows, for a target and the candidates that are most worth a look."""
+
+    def __init__(self, columns: Columns, target: int, candidates: list[int], seed: int, progress: Progress) -> None:
+        self.drivers: list[int] = []
+        """The candidates that would be chosen as the target's parents, curves and interactions included."""
+        for _ in range(1 if len(candidates) <= _SHORTLIST else _ROUNDS):
+            before, considered = self.drivers, [target, *_shortlist(columns, target, candidates, self.drivers)]
+            rng = np.random.default_rng(seed)
+            table, rows = columns.table.select(considered), columns.complete([target])
+            sample, places = canonical_sample(table if isinstance(rows, slice) else table.take(rows), SCREEN_ROWS, rng)
+            self._scores, self._columns = Scores(sample, rng, progress), [considered[place] for place in places]
+            self._target = places.index(0)
+            # In the sample's order, since the choice of their curves must not depend on the table's.
+            self.drivers = [self._columns[place] for place in members(self._scores.drivers(self._target))]
+            if self.drivers == before:
+                break
+
+    def shows_only_causes(self, drivers: list[int]) -> bool:
+        return is_sink(self._scores, self._target, sum(1 << self._columns.index(column) for column in drivers))
 
 
 def _shortlist(columns: Columns, target: int, candidates: list[int], drivers: list[int]) -> list[int]:

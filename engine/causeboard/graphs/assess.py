@@ -1,6 +1,6 @@
 """From an order to evidence: a p-value for every pair, and how sure each direction is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import comb
 from typing import Any
 
@@ -47,15 +47,21 @@ def assess(
     progress: Progress,
     reasons: dict[Edge, str] | None = None,
     pairs: Flags | None = None,
+    untested: Mapping[Edge, Link] | None = None,
 ) -> Findings:
     """Test each column against every earlier one, given its chosen parents.
 
-    `order` is in the search's numbering, and so is `pairs`, which limits the tests to some (source, target).
+    Columns are in the search's numbering. `pairs` limits the evidence to some (source, target), and `untested`
+    holds those of them that need no test.
     """
     columns, names, places = Columns(search.table), search.names, search.places
     parents = search.parents(order)
     pairs = search.constraints.allowed if pairs is None else pairs & search.constraints.allowed
-    earlier = {target: [source for source in order[:at] if pairs[source, target]] for at, target in enumerate(order)}
+    links = dict(untested or {})
+    earlier = {
+        target: [source for source in order[:at] if pairs[source, target] and (source, target) not in links]
+        for at, target in enumerate(order)
+    }
     tests = [
         Test(
             [places[source] for source in sources], places[target], [places[each] for each in members(parents[target])]
@@ -63,7 +69,7 @@ def assess(
         for target, sources in earlier.items()
     ]
     found = link_tests(columns, tests, progress.part(0, 0.9))
-    links = {
+    links |= {
         (source, target): link
         for (target, sources), each in zip(earlier.items(), found, strict=True)
         for source, link in zip(sources, each, strict=True)

@@ -12,10 +12,9 @@ _MOST_NAMED = 6
 
 def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame) -> list[str]:
     """Climb on from the final order with the knowledge lifted, and see which statements the data then break."""
-    allowed = search.constraints.allowed
-    if allowed.sum() == len(order) * (len(order) - 1):
+    if search.constraints.is_empty:
         return []
-    names = search.names
+    allowed, names = search.constraints.allowed, search.names
     free = search.without_knowledge()
     free_order = free.climb(order, search.scores.progress)
     reasons = Orientation(free.scores, free_order, free.parents(free_order), np.ones_like(allowed)).reasons()

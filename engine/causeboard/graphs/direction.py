@@ -1,7 +1,8 @@
 """Whether the data can be trusted on a link's direction, and why."""
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,14 +27,24 @@ _COLLIDER_ALLOWANCE = 1
 """A collider has a test of its own, so it is trusted in a somewhat denser part of the graph."""
 
 
+class Bars(NamedTuple):
+    """The nats that count, on so many rows."""
+
+    fit: float
+    dependent: float
+
+    @classmethod
+    def at(cls, rows: int) -> "Bars":
+        return cls(SIGNIFICANT + MODEL_ERROR * rows, max(DEPENDENT, _SLIGHT * rows))
+
+
 class Orientation:
     """Reasons for the directions of a graph's links. `parents[b]` is the set of the a with a → b."""
 
     def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
         self.scores, self.parents, self.allowed = scores, parents, allowed
-        self.bar = SIGNIFICANT + MODEL_ERROR * scores.features.rows
-        self.dependent = max(DEPENDENT, _SLIGHT * scores.features.rows)
-        self._misfits = cache(misfits)
+        self.bar, self.dependent = Bars.at(scores.features.rows)
+        self._misfits, self._dependence = cache(misfits), partial(dependence, scores)
         self.place = {column: place for place, column in enumerate(order)}
         self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
         self.ancestors, self.neighbours = [0] * len(order), list(parents)
@@ -136,14 +147,15 @@ class Orientation:
                 firm_parents[target] |= 1 << source
                 firm_ancestors[target] |= firm_ancestors[source] | 1 << source
 
-    def _dependence(self, source: int, target: int, given: int) -> float:
-        """Nats that the source saves in describing the target, beyond `given`."""
-        response = self.scores.responses(target)[-1]
-        given &= ~(1 << source)
-        return response.family(given | 1 << source).rough - response.family(given).rough + self.scores.edge_cost
-
     def _latest_first(self, columns: int) -> list[int]:
         return sorted(members(columns), key=self.place.__getitem__, reverse=True)
+
+
+def dependence(scores: Scores, source: int, target: int, given: int) -> float:
+    """Nats that the source saves in describing the target, beyond `given`."""
+    response = scores.responses(target)[-1]
+    given &= ~(1 << source)
+    return response.family(given | 1 << source).rough - response.family(given).rough + scores.edge_cost
 
 
 def misfits(family: Family) -> dict[int, float]:

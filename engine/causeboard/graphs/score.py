@@ -1,6 +1,8 @@
 """How many nats a set of parents saves in describing a column, and which set saves most."""
 
 from collections import OrderedDict
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -96,6 +98,11 @@ class Scores:
             if response.searched and (found := response.select(allowed, required)).gain > best.gain:
                 best = found
         return best
+
+    def drivers(self, column: int, without: int = 0) -> int:
+        """The other columns that predict one, on any scale."""
+        allowed = ~(without | 1 << column)
+        return reduce(or_, (each.select(allowed, 0).parents for each in self.responses(column) if each.searched))
 
     def given(self, column: int, parents: int) -> Family:
         """The family with exactly these parents, on the best scale."""

@@ -128,8 +128,10 @@ def _choose_products(factors: Floats, design: Floats, factor: Floats, residuals:
     targets, rows = residuals.shape
     pairs, handicap = _pairs((len(factors) - 2) // FACTORS)
     noise = float(np.vdot(residuals, residuals)) / residuals.size + TINY
-    squares = factors * factors
-    raw = sum(np.square((factors * residual) @ factors.T) for residual in residuals)
+    # Products are only ranked with these, so single precision does.
+    single = factors.astype(np.float32)
+    squares = single * single
+    raw = sum(np.square((single * residual) @ single.T) for residual in residuals.astype(np.float32))
     promise = (raw / (squares @ squares.T + TINY))[pairs[0], pairs[1]] * handicap / (noise * targets)
     best = np.argsort(-promise)[: min(np.count_nonzero(promise > _WORTH_A_LOOK), 30, rows // 20)]
     if not len(best) or promise[best[0]] < _PROMISING:
