@@ -8,6 +8,8 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info
 
+import causeboard as cb
+from benchmarks.models import simulate
 from causeboard import Cancelled, CauseboardError, parallel
 from causeboard.parallel import item_progress, run_each, using
 from causeboard.progress import Progress
@@ -36,6 +38,15 @@ def test_any_number_of_workers_gives_the_same_numbers_in_order(eager):
     assert shared == alone
     assert set(here) == {os.getpid()}
     assert set(there) - {os.getpid()}
+
+
+def test_restarts_give_the_same_graph_on_any_number_of_workers(eager):
+    frame, _ = simulate("linear-gaussian", 0, 10, 300)
+    with using(workers=1):
+        alone = cb.find_graph(frame, restarts=20)
+    with using(workers=2):
+        shared = cb.find_graph(frame, restarts=20)
+    assert shared.findings.evidence.equals(alone.findings.evidence)
 
 
 def test_a_small_job_starts_no_workers():

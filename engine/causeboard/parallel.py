@@ -12,16 +12,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, partial
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from causeboard.errors import CauseboardError
 from causeboard.progress import Progress
-from causeboard.threads import one_thread
+from causeboard.threads import TICK_SECONDS, Item, Outcome, at_most, one_thread
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-_TICK_SECONDS = 0.1
 _IMPORT_SECONDS = 1.0
 """What the first fit in a process may spend on imports, and so does not foretell of the next."""
 _COLD_START_SECONDS, _WARM_START_SECONDS = 2.5, 0.3
@@ -55,12 +51,13 @@ _ITEM_PROGRESS: ContextVar[Progress | None] = ContextVar("item_progress", defaul
 
 @contextmanager
 def using(workers: int | None = None, scheduler: str | None = None) -> Iterator[None]:
-    """Inside this block, use at most `workers` local processes, or the Dask scheduler at an address."""
+    """Inside this block, use at most `workers` local cores, or the Dask scheduler at an address."""
     if workers is not None and (not isinstance(workers, Integral) or workers < 1):
         raise CauseboardError(f"The number of workers must be a whole number from 1 up, not {workers!r}.")
     token = _WORKERS.set(_Workers(workers, scheduler))
     try:
-        yield
+        with at_most(workers):
+            yield
     finally:
         _WORKERS.reset(token)
 
@@ -140,7 +137,7 @@ def _on_cores(tasks: list[Any], cores: int, progress: Progress, stage: str) -> l
     with ThreadPoolExecutor(1) as thread:
         collecting = thread.submit(collect)
         try:
-            while wait([collecting], _TICK_SECONDS).not_done:
+            while wait([collecting], TICK_SECONDS).not_done:
                 progress(len(outcomes) / len(tasks), stage)
         except BaseException:
             # joblib has no call to cancel, but it polls its timeout and stops its workers when that passes.
@@ -174,7 +171,7 @@ def _on_cluster(
                     if future.status in ("error", "cancelled"):
                         future.result()
                 progress(sum(future.done() for future in futures) / len(futures), stage)
-                time.sleep(_TICK_SECONDS)
+                time.sleep(TICK_SECONDS)
             return client.gather(futures)
         except KilledWorker as error:
             raise CauseboardError(

@@ -5,6 +5,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 import causeboard as cb
 from benchmarks import oss as cases
+from causeboard.causes import roles
 from causeboard.stats import columns
 
 
@@ -27,8 +28,8 @@ def rows_of(result):
 
 def test_every_column_gets_its_role_and_causes_are_estimated_without_the_effect():
     table = rows_of(cb.find_causes(sample(), "y"))
-    roles = {"a": "cause", "b": "cause", "effect": "effect", "other": "co-parent", "idle": "none", "sibling": "none"}
-    assert table["role"].to_dict() == roles
+    expected = {"a": "cause", "b": "cause", "effect": "effect", "other": "co-parent", "idle": "none", "sibling": "none"}
+    assert table["role"].to_dict() == expected
     assert list(table.loc[["a", "b"], "theta"]) == pytest.approx([2, -1], abs=0.1)
     assert table.loc["other", "via"] == "effect"
 
@@ -148,6 +149,27 @@ def test_a_table_in_parts_gives_the_answer_of_the_whole(monkeypatch, learner):
         assert list(parts[name]) == pytest.approx(list(whole[name]), abs=0.005)
     widths = result.findings.evidence.eval("ci_high - ci_low")
     assert result.findings.details["theta_draws"].std(axis=0) * 3.92 == pytest.approx(list(widths), rel=0.25)
+
+
+def test_causes_that_collide_need_no_graph_search(monkeypatch):
+    monkeypatch.setattr(roles, "neighbourhood", None)
+    table = rows_of(cb.find_causes(last(), "y"))
+    assert table.query("role != 'none'")["reason"].to_dict() == {"a": "collider", "b": "collider"}
+
+
+def test_a_hidden_common_cause_is_not_taken_for_two_causes_that_collide():
+    """start → middle ← hidden → y ← cause."""
+    start, hidden, cause, *noise = np.random.default_rng(0).normal(size=(5, 3000))
+    columns = {"start": start, "middle": start + hidden + noise[0] / 2, "cause": cause}
+    table = rows_of(cb.find_causes(pd.DataFrame(columns | {"y": hidden + cause + noise[1] / 2}), "y"))
+    assert table.loc["middle", "role"] == "open"
+    assert table.loc["start", "role"] != "cause"
+
+
+def test_a_curve_too_weak_for_the_sample_does_not_leak_into_other_columns():
+    x, strong, *noise = np.random.default_rng(0).normal(size=(4, 300_000))
+    columns = {"x": x, "strong": strong, "echo": x**2 + noise[0] / 2, "y": strong + 0.02 * x**2 + noise[1]}
+    assert sorted(cb.find_causes(pd.DataFrame(columns), "y", outcome_is_last=True).parents()) == ["strong", "x"]
 
 
 def test_units_and_column_order_change_nothing_but_theta():

@@ -9,7 +9,7 @@ from math import isnan
 import numpy as np
 
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split, row_weights
+from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, STAGE, Batch, Split, row_weights
 from causeboard.causes.screening import SCREEN_ROWS, Lasso, Screen
 from causeboard.graphs.sample import signature
 from causeboard.progress import Progress
@@ -18,6 +18,7 @@ from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
 from causeboard.stats.orthogonal import Link, weigh
 from causeboard.stats.tally import Ledger
+from causeboard.threads import in_threads
 
 _ROWS_PER_TERM = 200
 """A part of a long table has at least this many, so that fitting each part anew costs next to no precision."""
@@ -91,21 +92,25 @@ class Estimator:
     def _repeated(self, wanted: list[int]) -> dict[int, Estimate]:
         found, repeats = defaultdict(list), self.settings.repeats
         for repeat in range(repeats):
-            rng = np.random.default_rng([self.seed, repeat])
             for column, estimate in self._once(
-                wanted, rng, self.progress.part(repeat / repeats, (repeat + 1) / repeats)
+                wanted, repeat, self.progress.part(repeat / repeats, (repeat + 1) / repeats)
             ):
                 found[column].append(estimate)
         return {column: _median(found[column]) if found[column] else _NO_ESTIMATE for column in wanted}
 
-    def _once(self, wanted: list[int], rng: np.random.Generator, progress: Progress) -> Iterator[tuple[int, Estimate]]:
-        columns, rows = self.columns, self.columns.table.rows
+    def _once(self, wanted: list[int], repeat: int, progress: Progress) -> Iterator[tuple[int, Estimate]]:
+        columns, drivers = self.columns, self.drivers
+        shares_gram = self.settings.learner in ON_SHARED_GRAM
+        parts = columns.split(_ROWS_PER_TERM * self.terms if shares_gram else columns.table.rows)
+
+        def fit_part(number: int, progress: Progress) -> list[Batch]:
+            rng = np.random.default_rng([self.seed, repeat, number])
+            return list(self._batches(columns.part(parts[number]), drivers, wanted, rng, progress))
+
         ledger: Ledger[int] = Ledger()
         resampled: dict[int, Floats] = defaultdict(lambda: np.zeros((2, DRAWS)))
-        done = 0.0
-        for part in columns.parts(_ROWS_PER_TERM * self.terms if self.settings.learner in ON_SHARED_GRAM else rows):
-            start, done = done, done + part.table.rows / rows
-            for batch in self._batches(part, wanted, rng, progress.part(start, done)):
+        for batches in in_threads(fit_part, range(len(parts)), progress, STAGE):
+            for batch in batches:
                 ledger.add(batch.candidates, batch.probe, batch.sums)
                 for column, sums in zip(batch.candidates, batch.resampled, strict=True):
                     resampled[column] += sums
@@ -123,13 +128,13 @@ class Estimator:
                 yield column, Estimate(link.in_units(unit), draws * unit, np.inf if isnan(largest) else largest)
 
     def _batches(
-        self, part: Columns, wanted: list[int], rng: np.random.Generator, progress: Progress
+        self, part: Columns, drivers: list[int], wanted: list[int], rng: np.random.Generator, progress: Progress
     ) -> Iterator[Batch]:
-        settings, rows = self.settings, part.complete([self.target, *self.drivers])
-        if part.count(rows) < max(settings.folds, len(self.drivers)) + 4:
+        settings, rows = self.settings, part.complete([self.target, *drivers])
+        if part.count(rows) < max(settings.folds, len(drivers)) + 4:
             return
-        controls = flexible = Controls(part, self.target, self.drivers, rows, generous=True)
-        if settings.learner != "auto" and self.drivers:
+        controls = flexible = Controls(part, self.target, drivers, rows, generous=True)
+        if settings.learner != "auto" and drivers:
             controls = Controls(part, self.target, [], rows, generous=False)
         penalty, done = 1.0 if self.sparse else settings.regularisation, 0.0
         weighted = settings.learner == "auto" and part.table.columns[self.target].kind == "number"

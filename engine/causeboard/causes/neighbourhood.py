@@ -85,7 +85,7 @@ def neighbourhood(
 
 def _surroundings(columns: Columns, inner: list[int], most: int) -> list[int]:
     """The other columns that correlate with an inner one, the closest first."""
-    part = next(columns.parts())
+    part = columns.part(columns.split()[0])
     near = np.concatenate([part.straight(column) for column in inner])
     rest = sorted(set(range(len(part.table.columns))) - set(inner))
     z_scores = {column: np.abs(near @ part.straight(column).T).max(initial=0) / near.shape[1] ** 0.5 for column in rest}
@@ -93,10 +93,17 @@ def _surroundings(columns: Columns, inner: list[int], most: int) -> list[int]:
 
 
 def _search(
-    problem: Problem[Any], columns: Columns, blanket: list[int], around: list[int], may_follow: Flags, progress: Progress
+    problem: Problem[Any],
+    columns: Columns,
+    blanket: list[int],
+    around: list[int],
+    may_follow: Flags,
+    progress: Progress,
 ) -> Neighbourhood:
     chosen = [*blanket, *around, problem.outcome]
-    independent = not (columns.series or columns.table.groups is not None or any(columns.gappy[each] for each in chosen))
+    independent = not (
+        columns.series or columns.table.groups is not None or any(columns.gappy[each] for each in chosen)
+    )
     constraints = problem.constraints.among(chosen)
     constraints.allowed[-1] = may_follow[chosen]
     table = problem.table.select(chosen)

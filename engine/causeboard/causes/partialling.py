@@ -20,13 +20,13 @@ from causeboard.stats.rows import Dependence, group_sums
 from causeboard.stats.tally import Tally, model_error, tally
 
 DRAWS = 200
+STAGE = "Testing columns"
 ON_SHARED_GRAM = ("auto", "linear", "lasso")
 _BOOTSTRAP_BLOCKS = 200
 _BATCH_CELLS = 100_000
 _FEATURES_AT_ONCE = 16
 """Fewer would leave the matrix products waiting for memory."""
 _MOST_LOG_WEIGHT = 1.5
-_STAGE = "Testing columns"
 
 
 class Batch(NamedTuple):
@@ -80,7 +80,7 @@ class Split:
         shared = SharedGram(self._design(filtered=True), response, self.folds.slices, penalty, progress.at(0))
         curves, done = settings.learner == "auto", 0
         for probe, batch in self._alike(tested, curves):
-            progress(done / len(tested), _STAGE)
+            progress(done / len(tested), STAGE)
             yield (self._any_shape if curves else self._slopes)(shared, batch, probe)
             done += len(batch)
 

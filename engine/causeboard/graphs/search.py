@@ -1,6 +1,8 @@
 """The search for the order whose families save the most nats."""
 
 from copy import copy
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from causeboard.graphs.family import Family, members
 from causeboard.graphs.sample import canonical_sample
 from causeboard.graphs.score import Scores
 from causeboard.knowledge import Constraints, Knowledge
+from causeboard.parallel import item_progress, run_each
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Flags
 from causeboard.tables.table import Table
@@ -18,6 +21,7 @@ _COPY_NOISE = 0.02
 """A column that its one parent explains but for this share is a copy of it, such as a second reading."""
 _COPY_MARGIN = 5.0
 _TURNS = 3
+_SHORTEST_CHAIN, _MOST_CHAINS = 4, 8
 _LEVEL = 1e-6
 
 
@@ -30,6 +34,17 @@ class OrderSearch:
         self.rows, self.names = sample.rows, sample.names
         self.scores = Scores(sample, self.rng, progress)
         self._obey(constraints.among(self.places))
+        self._recipe = (table, constraints, most_rows, seed, Progress())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process starts afresh, which is quicker than receiving every fit so far."""
+        return OrderSearch, self._recipe
+
+    def __copy__(self) -> "OrderSearch":
+        """A search that shares this one's fits."""
+        twin = object.__new__(OrderSearch)
+        vars(twin).update(vars(self))
+        return twin
 
     def _obey(self, constraints: Constraints) -> None:
         self.constraints = constraints
@@ -38,7 +53,6 @@ class OrderSearch:
         self._families: list[dict[int, Family]] = [{} for _ in self.names]
 
     def without_knowledge(self) -> "OrderSearch":
-        """A search that shares this one's fits."""
         free = copy(self)
         free._obey(Knowledge().constraints(self.names))
         return free
@@ -64,11 +78,29 @@ class OrderSearch:
         return parents
 
     def run(self, restarts: int, progress: Progress) -> list[int]:
+        """The first few restarts build on each other. Any more are dealt to chains that run side by side."""
         self.scores.progress = progress.at(0)
-        best = self.climb(self._legal(self.rng.permutation(len(self.names)).tolist()), progress.part(0, 0.6))
-        for restart in range(restarts):
-            part = progress.part(0.6 + 0.4 * restart / restarts, 0.6 + 0.4 * (restart + 1) / restarts)
-            order = self.climb(self._legal(self._shaken(best)), part)
+        first = min(restarts, _SHORTEST_CHAIN)
+        # The first climb costs as much as six restarts, since they find most of their fits remembered.
+        climbed, chained = 6 / (6 + restarts), (6 + first) / (6 + restarts)
+        best = self.climb(self._legal(self.rng.permutation(len(self.names)).tolist()), progress.part(0, climbed))
+        best = self._restarted(best, first, progress.part(climbed, chained))
+        if rest := restarts - first:
+            count = min(-(-rest // _SHORTEST_CHAIN), _MOST_CHAINS)
+            chains = [(len(range(chain, rest, count)), self.rng.integers(2**32)) for chain in range(count)]
+            orders = run_each(partial(self._chain, best), chains, progress.part(chained, 1), "Searching orders")
+            self.scores.progress = progress.at(1)
+            best = max(orders, key=self._total)
+        return best
+
+    def _chain(self, start: list[int], plan: tuple[int, int]) -> list[int]:
+        own = copy(self)
+        restarts, own.rng = plan[0], np.random.default_rng(plan[1])
+        return own._restarted(start, restarts, item_progress())
+
+    def _restarted(self, best: list[int], restarts: int, progress: Progress) -> list[int]:
+        for done in range(restarts):
+            order = self.climb(self._legal(self._shaken(best)), progress.part(done / restarts, (done + 1) / restarts))
             if self._total(order) > self._total(best) + _LEVEL:
                 best = order
         return best

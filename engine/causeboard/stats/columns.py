@@ -1,6 +1,6 @@
 """What all the fits on one table share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,8 +14,8 @@ from causeboard.tables.table import Table
 Rows = Ints | slice
 
 _CACHED_CELLS = 30_000_000
-_PART_ROWS, _PART_GROUPS = 20_000, 500
-_DEALT_ROWS = 61
+_PART_ROWS, _PART_GROUPS = 10_000, 500
+_DEALT_ROWS = 127
 """A prime, so that rows which repeat a pattern still reach every part."""
 
 
@@ -82,23 +82,24 @@ class Columns:
         """One standard deviation in the user's units. A category has none."""
         return np.nan if self.is_category(column) else self.moments(column)[1]
 
-    def parts(self, fewest_rows: int = 0) -> Iterator["Columns"]:
+    def split(self, fewest_rows: int = 0) -> list[Rows]:
         """Every row once, in parts that fit the processor's cache. Each part is a fair sample of the table."""
         table = self.table
         count = table.rows // max(_PART_ROWS, fewest_rows)
         if table.groups is not None:
             count = min(count, table.groups.max() // _PART_GROUPS)
         if count < 2:
-            yield self
-            return
+            return [slice(None)]
         if table.groups is not None:
             which = table.groups % count
         elif self.series:
             which = np.arange(table.rows) * count // table.rows
         else:
             which = np.arange(table.rows) // _DEALT_ROWS % count
-        for rows in np.split(np.argsort(which.astype(np.int16), kind="stable"), np.bincount(which).cumsum()[:-1]):
-            yield _Part(self, rows)
+        return list(np.split(np.argsort(which.astype(np.int16), kind="stable"), np.bincount(which).cumsum()[:-1]))
+
+    def part(self, rows: Rows) -> "Columns":
+        return self if isinstance(rows, slice) else _Part(self, rows)
 
     def complete(self, columns: Sequence[int]) -> Rows:
         """The rows that have a value in each of `columns`."""

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from causeboard.progress import Progress
 from causeboard.stats.arrays import TINY, Projection
-from causeboard.stats.columns import Columns
+from causeboard.stats.columns import Columns, Rows
 from causeboard.stats.controls import Controls
 from causeboard.stats.noise import evened
 from causeboard.stats.orthogonal import Link, weigh
 from causeboard.stats.probe import Probe
 from causeboard.stats.rows import Dependence, Filter
 from causeboard.stats.tally import Ledger, Tally, model_error, tally
+from causeboard.threads import in_threads
 
 Tallies = Iterator[tuple[list[int], Probe, Tally]]
 
@@ -39,23 +41,34 @@ def link_tests(
 ) -> list[list[Link]]:
     """For each test, a link for each of its sources."""
     ends = np.cumsum([0, *(len(test.sources) for test in tests)])
-    batches = defaultdict(list)
-    for number, end in enumerate(ends[1:]):
-        batches[end // _LINKS_AT_ONCE].append(number)
+    batches: dict[int, dict[int, Test]] = defaultdict(dict)
+    for number, test in enumerate(tests):
+        if test.sources:
+            batches[ends[number + 1] // _LINKS_AT_ONCE][number] = test
     links: dict[tuple[int, int], Link] = {}
-    done, total = 0.0, max(ends[-1], 1) * columns.table.rows
-    for numbers in batches.values():
+    for batch in batches.values():
         ledger: Ledger[tuple[int, int]] = Ledger()
-        for part in columns.parts():
-            for number in numbers:
-                for sources, probe, sums in _tallies(part, tests[number]):
-                    ledger.add([(number, source) for source in sources], probe, sums)
-                    done += len(sources) * part.table.rows
-                    progress(done / total, stage)
+        stretch = progress.part(ends[min(batch)] / ends[-1], ends[max(batch) + 1] / ends[-1])
+        for found in in_threads(partial(_on_rows, columns, batch, stage), columns.split(), stretch, stage):
+            for keys, probe, sums in found:
+                ledger.add(keys, probe, sums)
         for keys, probe, sums in ledger.totals():
             for (number, source), link in zip(keys, weigh(probe, sums), strict=True):
                 links[number, source] = link.in_units(columns.unit(tests[number].target) / columns.unit(source))
     return [[links.get((number, source), Link()) for source in test.sources] for number, test in enumerate(tests)]
+
+
+def _on_rows(
+    columns: Columns, tests: dict[int, Test], stage: str, rows: Rows, progress: Progress
+) -> list[tuple[list[tuple[int, int]], Probe, Tally]]:
+    part, found = columns.part(rows), []
+    done, total = 0, sum(len(test.sources) for test in tests.values())
+    for number, test in tests.items():
+        for sources, probe, sums in _tallies(part, test):
+            found.append(([(number, source) for source in sources], probe, sums))
+            done += len(sources)
+            progress(done / total, stage)
+    return found
 
 
 def _tallies(columns: Columns, test: Test) -> Tallies:

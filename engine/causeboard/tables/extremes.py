@@ -21,8 +21,7 @@ def wild_rows(draft: Draft) -> NDArray[np.intp]:
     """
     none = np.empty(0, np.intp)
     most = min(_MOST_WILD, max(2, draft.filled // 100))
-    sample = draft.sample
-    if len(sample) > 2 * most and draft.high - draft.low <= _LEAST_LEAP * (sample[-most - 1] - sample[most]) / 2:
+    if _is_spread_out(draft, most):
         return none
     present = draft.present
     distances = np.abs(draft.values - np.partition(present, len(present) // 2)[len(present) // 2])
@@ -34,6 +33,16 @@ def wild_rows(draft: Draft) -> NDArray[np.intp]:
         if furthest[count - 1] > _LEAST_LEAP * rest[0] and furthest[count - 1] > _honest_leap(rest) * rest[0]:
             return np.flatnonzero(distances > rest[0])
     return none
+
+
+def _is_spread_out(draft: Draft, most: int) -> bool:
+    """Two crowds of more than `most` cells, so far apart that nothing can lie a leap beyond both. It needs no sort."""
+    sample, apart = draft.sample, 2 * (draft.high - draft.low) / _LEAST_LEAP
+    return len(sample) > 2 * most and bool(
+        sample[-most - 1] - sample[most] >= apart
+        or np.count_nonzero(draft.values >= sample[most] + apart) > most
+        or np.count_nonzero(draft.values <= sample[-most - 1] - apart) > most
+    )
 
 
 def _honest_leap(tail: NDArray[np.float64]) -> float:
