@@ -154,8 +154,9 @@ class Analyst:
         self.page.get_by_role("tab", name=name).click()
         self.settle()
 
-    def upload(self, name: str, content: bytes, key: str = "data-file") -> None:
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    def upload(self, name: str | Path, content: bytes | None = None, key: str = "data-file") -> None:
+        """A path, or a name and the file's content."""
+        file = name if content is None else {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         chooser = self.page.locator(f"[class*=st-key-{key}-] input[type=file]")
         taken = chooser.element_handle()
         chooser.set_input_files(file)
