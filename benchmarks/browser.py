@@ -83,10 +83,7 @@ def chromium() -> Iterator[Browser]:
     if browser_path() is None:
         raise SystemExit(NO_BROWSER)
     expect.set_options(timeout=PATIENCE_MS)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=browser_path()) as browser,
-    ):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=browser_path()) as browser:
         yield browser
 
 

@@ -62,10 +62,7 @@ def many_browsers(browser: Browser, server: Server) -> Claims:
     for analyst in analysts:
         analyst.arrive()
     seen = [set(re.findall(r"owner(\d)", f"{each.page.content()} {each.places()}")) for each in analysts]
-    yield (
-        seen == [{str(index)} for index in range(BROWSERS)],
-        f"{BROWSERS} browsers each see only their own file",
-    )
+    yield (seen == [{str(index)} for index in range(BROWSERS)], f"{BROWSERS} browsers each see only their own file")
 
     watcher, *others = analysts
     at_rest = median(release_times(watcher))
@@ -81,10 +78,7 @@ def many_browsers(browser: Browser, server: Server) -> Claims:
     )
     for analyst in reversed(others):
         analyst.press("Cancel")
-    yield (
-        not [url for each in analysts for url in each.outside_requests],
-        "the page asks no other host for anything",
-    )
+    yield (not [url for each in analysts for url in each.outside_requests], "the page asks no other host for anything")
     for analyst in analysts:
         analyst.context.close()
 
@@ -154,10 +148,7 @@ def endings(browser: Browser) -> Claims:
         port = server.address.rpartition(":")[2]
         command = [sys.executable, "-m", "causeboard_app.cli", "--no-browser", "--port", port]
         second = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
-        yield (
-            second.returncode != 0 and "Traceback" not in second.stderr,
-            f"a busy port: {second.stderr.strip()}",
-        )
+        yield (second.returncode != 0 and "Traceback" not in second.stderr, f"a busy port: {second.stderr.strip()}")
 
         analyst = Analyst(browser, server.address).arrive()
         start_long_job(analyst)

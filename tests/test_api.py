@@ -85,15 +85,6 @@ def test_a_result_cannot_be_changed_through_anything_that_it_hands_out():
 
 
 def test_importing_the_entry_points_loads_no_heavy_library():
-    heavy = {
-        "torch",
-        "sklearn",
-        "statsmodels",
-        "scipy.stats",
-        "matplotlib",
-        "networkx",
-        "streamlit",
-        "joblib",
-    }
+    heavy = {"torch", "sklearn", "statsmodels", "scipy.stats", "matplotlib", "networkx", "streamlit", "joblib"}
     program = f"import sys, causeboard as cb; cb.find_graph, cb.load; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

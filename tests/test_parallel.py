@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info
 
 import causeboard as cb
 from benchmarks.models import simulate
-from causeboard import Cancelled, CauseboardError, parallel
+from causeboard import Cancelled, CauseboardError, cluster, parallel
 from causeboard.parallel import item_progress, run_each, using
 from causeboard.progress import Progress
 
@@ -124,7 +124,7 @@ def test_a_cluster_finishes_with_the_same_numbers_when_a_worker_is_killed(tmp_pa
         return seeded(seed + len(ballast))
 
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(scheduler_port=0, **options) as cluster, using(scheduler=cluster.scheduler_address):
+    with LocalCluster(scheduler_port=0, **options) as local, using(scheduler=local.scheduler_address):
         numbers, pids = zip(*run_each(partial(slow, np.zeros(5000)), range(16), Progress()), strict=True)
         with pytest.raises(Cancelled):
             run_each(time.sleep, [0.5] * 40, Progress(lambda _, stage: stage != "Fitting"))
@@ -134,7 +134,7 @@ def test_a_cluster_finishes_with_the_same_numbers_when_a_worker_is_killed(tmp_pa
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"

@@ -8,7 +8,7 @@ import causeboard as cb
 from benchmarks.models import simulate
 from causeboard.progress import Progress
 from causeboard.stats import columns
-from causeboard.threads import at_most, in_threads, one_blas_thread
+from causeboard.threads import in_threads, one_blas_thread, thread_limit
 
 
 def threads_used():
@@ -19,7 +19,7 @@ def threads_used():
 def test_parts_get_the_threads_that_blas_was_allowed():
     with threadpool_limits(2):
         assert len(threads_used()) == 2
-        with at_most(1):
+        with thread_limit(1):
             assert threads_used() == {threading.get_ident()}
     with threadpool_limits(1):
         assert threads_used() == {threading.get_ident()}
@@ -33,7 +33,7 @@ def test_cancel_is_asked_in_the_calling_thread_and_stops_every_part():
 
     callers, before = [], threading.active_count()
     cancel_soon = Progress(lambda *_: callers.append(threading.get_ident()) or len(callers) < 2)
-    with at_most(2), pytest.raises(cb.Cancelled):
+    with thread_limit(2), pytest.raises(cb.Cancelled):
         list(in_threads(endless, range(5), cancel_soon, ""))
     assert set(callers) == {threading.get_ident()}
     assert threading.active_count() == before

@@ -39,12 +39,7 @@ def diamond(options):
 def _diamond_run(simulation, method, seed, settings):
     graph, published, by_test = _both_prunings(simulation, method, seed, **settings)
     triangle = score_edges(graph.edges().query("source < target"), simulation.truth, graph.order)["sim"]
-    return {
-        "STAB": published["stab"],
-        "SIM": published["sim"],
-        "triangle": triangle,
-        "SIM by test": by_test["sim"],
-    }
+    return {"STAB": published["stab"], "SIM": published["sim"], "triangle": triangle, "SIM by test": by_test["sim"]}
 
 
 def tuebingen(options):

@@ -18,13 +18,7 @@ _UNSET = object()
 
 
 def bound(
-    widget: Callable[..., Any],
-    label: str,
-    value: Any,
-    change: Callable[[Any], object],
-    *,
-    key: str,
-    **rest: Any,
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], *, key: str, **rest: Any
 ) -> None:
     """If `change` refuses the new value, the user is told why and the widget goes back."""
     turn = st.session_state.get(f"{key}-turn", 0)

@@ -21,10 +21,7 @@ def launch(port: int | None = None, open_browser: bool = True, scheduler: str | 
         port = listener.getsockname()[1]
         os.environ["STREAMLIT_SERVER_PORT"] = str(port)
         config = uvicorn.Config(
-            application(scheduler),
-            log_level="warning",
-            ws_per_message_deflate=False,
-            timeout_graceful_shutdown=2,
+            application(scheduler), log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2
         )
         address = f"http://127.0.0.1:{port}"
         print(f"Causeboard is at {address}. Press Ctrl-C to stop it.", flush=True)

@@ -6,10 +6,7 @@ from importlib import import_module
 from causeboard.errors import unknown
 from causeboard.problem import Method
 
-_MODULES = {
-    "causes": ("oss", "icp"),
-    "graph": ("kiko_plus", "published.kiko", "published.anm"),
-}
+_MODULES = {"causes": ("oss", "icp"), "graph": ("kiko_plus", "published.kiko", "published.anm")}
 _PACKAGES = {"causes": "causeboard.causes", "graph": "causeboard.graphs"}
 
 

@@ -24,7 +24,7 @@ _THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 @contextmanager
-def at_most(threads: int | None) -> Iterator[None]:
+def thread_limit(threads: int | None) -> Iterator[None]:
     token = _THREADS.set(min(filter(None, (threads, _THREADS.get())), default=None))
     try:
         yield
@@ -35,7 +35,10 @@ def at_most(threads: int | None) -> Iterator[None]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """`in_threads` gets the threads that BLAS had, so OMP_NUM_THREADS and the like still hold."""
-    with _first_found().limit(limits=1, user_api="blas") as before, at_most(before.get_original_num_threads()["blas"]):
+    with (
+        _first_found().limit(limits=1, user_api="blas") as before,
+        thread_limit(before.get_original_num_threads()["blas"]),
+    ):
         yield
 
 

@@ -72,8 +72,7 @@ def test_reading_and_preparation_flags_reach_the_result(run, frame):
 
 
 @pytest.mark.parametrize(
-    "stated",
-    ["--forbid dose yield", "--tier yield --tier dose", "--knowledge known.txt", "--knowledge known.json"],
+    "stated", ["--forbid dose yield", "--tier yield --tier dose", "--knowledge known.txt", "--knowledge known.json"]
 )
 def test_knowledge_is_obeyed_however_it_is_given(run, stated):
     Path("known.txt").write_text("/knowledge\nforbiddirect\ndose yield\n")

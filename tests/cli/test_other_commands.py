@@ -23,13 +23,7 @@ def test_inspect_says_how_the_file_was_read_and_what_is_used(run, frame):
     frame.loc[:30, "rain"] = -200
     frame.assign(id=range(400)).to_csv("farm.csv", index=False, sep=";", decimal=",")
     shown = run("inspect farm.csv").out
-    for said in (
-        "400 rows, 5 columns",
-        "separator semicolon",
-        "decimal comma",
-        "no. It is an id",
-        "COLUMN=]-200",
-    ):
+    for said in ("400 rows, 5 columns", "separator semicolon", "decimal comma", "no. It is an id", "COLUMN=]-200"):
         assert said in shown
     seen = run("inspect farm.csv --json --missing -200").json()
     assert [(column["used"], column["gaps"]) for column in seen["columns"][3:]] == [(True, 31), (False, 0)]

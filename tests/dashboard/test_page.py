@@ -205,3 +205,14 @@ def test_choices_in_the_data_view_reach_the_result(analyst):
     exported = pd.read_csv(io.BytesIO(analyst.download("export-csv")))
     assert list(exported["variable"]) == list(expected.table()["variable"])
     np.testing.assert_allclose(exported["p_value"], expected.table()["p_value"], rtol=1e-4)
+
+
+def test_what_if_offers_a_logged_column_in_its_own_units(analyst):
+    log_dose, noise = np.random.default_rng(0).uniform(-1, 1, (2, 400))
+    frame = pd.DataFrame({"dose": np.exp(log_dose) / 1000, "response": 2 * log_dose + noise})
+    analyst.upload("doses.csv", frame.to_csv(index=False).encode())
+    analyst.click_text("Change a column")
+    analyst.click_text("Take its logarithm")
+    analyst.run()
+    analyst.tab("What if")
+    expect(analyst.page.locator(".st-key-detail .notice")).to_contain_text("Setting 'dose' to 0.002")

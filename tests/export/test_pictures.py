@@ -23,8 +23,7 @@ from causeboard.workbench.compare import compare
 from tests.made_results import AWKWARD, OPEN, awkward_graph, made_causes, made_graph, true_graph
 
 GRADED = made_graph(
-    "abcd",
-    {("a", "b"): {"strength": 0.8}, ("b", "c"): {"p_value": 0.004}, ("c", "d"): OPEN | {"p_value": 0.04}},
+    "abcd", {("a", "b"): {"strength": 0.8}, ("b", "c"): {"p_value": 0.004}, ("c", "d"): OPEN | {"p_value": 0.04}}
 )
 TRUTH = Truth(tuple("abcd"), (("a", "b"), ("c", "b"), ("a", "d")))
 
@@ -102,11 +101,7 @@ def test_moved_nodes_are_drawn_where_they_were_put_and_others_are_left_out():
     made = figure(drawing(GRADED, {}, {"a": (900, 40), "b": (-50, 300)}))
     placed = {text.get_text(): text.get_position() for text in made.axes[0].texts}
     assert (placed["a"], placed["b"]) == ((900, 40), (-50, 300)) and "c" not in placed
-    for positions, message in (
-        ({"z": (0, 0)}, "no column 'z'"),
-        ({"a": (np.nan, 0)}, "finite"),
-        ({"a": 1}, "two"),
-    ):
+    for positions, message in (({"z": (0, 0)}, "no column 'z'"), ({"a": (np.nan, 0)}, "finite"), ({"a": 1}, "two")):
         with pytest.raises(CauseboardError, match=message):
             drawing(GRADED, {}, positions)
 

@@ -34,8 +34,7 @@ def test_alpha_and_the_correction_apply_on_reading_over_all_pairs():
 
 
 @pytest.mark.parametrize(
-    "reading",
-    [{"alpha": 0}, {"alpha": 5}, {"alpha": "0.05"}, {"alpha": np.nan}, {"correction": "Holm!"}, {"gap": -1}],
+    "reading", [{"alpha": 0}, {"alpha": 5}, {"alpha": "0.05"}, {"alpha": np.nan}, {"correction": "Holm!"}, {"gap": -1}]
 )
 def test_a_bad_reading_is_refused(reading):
     for read in (made_graph("ab", []).edges, made_causes("y", {"a": {}}).table):
@@ -80,22 +79,10 @@ def test_published_pruning_follows_the_gap_and_not_alpha():
 @pytest.mark.parametrize(
     ("candidates", "sentence"),
     [
-        (
-            {"a": {}, "b": {}, "c": {"role": "effect"}},
-            "'a' and 'b' directly cause 'y'; 'c' is an effect of it.",
-        ),
-        (
-            {"a": {}, "b": UNSURE},
-            "'a' directly causes 'y'; there is too little data to rule out 1 other column.",
-        ),
-        (
-            {"a": {"role": "open"}},
-            "'a' is linked to it in a direction that the data cannot tell, which stating",
-        ),
-        (
-            {"a": UNSURE, "b": WEAK},
-            "too little data to tell what causes 'y': no link is significant, but 'a' could",
-        ),
+        ({"a": {}, "b": {}, "c": {"role": "effect"}}, "'a' and 'b' directly cause 'y'; 'c' is an effect of it."),
+        ({"a": {}, "b": UNSURE}, "'a' directly causes 'y'; there is too little data to rule out 1 other column."),
+        ({"a": {"role": "open"}}, "'a' is linked to it in a direction that the data cannot tell, which stating"),
+        ({"a": UNSURE, "b": WEAK}, "too little data to tell what causes 'y': no link is significant, but 'a' could"),
         ({"a": WEAK}, "has more than a negligible direct effect"),
     ],
 )

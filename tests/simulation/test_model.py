@@ -125,10 +125,5 @@ def test_a_random_model_is_its_equations_and_spares_its_outcome():
     model = random_model(RandomSettings(8, hidden=2, environments=4), seed=5)
     assert parse(model.equations).sample(40).frame.equals(model.sample(40).frame)
     assert len(model.truth.confounded) == 2
-    assert [model.outcome in changed for changed in model.environments.values()] == [
-        True,
-        False,
-        False,
-        False,
-    ]
+    assert [model.outcome in changed for changed in model.environments.values()] == [True, False, False, False]
     assert any(int(source[1:]) > int(target[1:]) for source, target in model.truth.edges)

@@ -97,10 +97,7 @@ def test_dates_become_days_and_a_doubtful_order_is_refused(frame):
 @pytest.mark.parametrize(
     ("cells", "column"),
     [
-        (
-            cycled("north", "South", " south", "South", "east"),
-            Column("x", "category", ("east", "north", "South")),
-        ),
+        (cycled("north", "South", " south", "South", "east"), Column("x", "category", ("east", "north", "South"))),
         (cycled("Yes", "no", "Y", "Yes", "no", "FALSE", "?"), Column("x", "binary", ("no", "Yes"))),
         (cycled("None", "mild", "severe", "N/A"), Column("x", "category", ("mild", "None", "severe"))),
         (cycled("NA", "EU", "AS"), Column("x", "category", ("AS", "EU", "NA"))),

@@ -249,14 +249,7 @@ def test_the_recorded_options_repeat_the_reading(saved):
 
 @pytest.mark.parametrize(
     "options",
-    [
-        {"header": 0},
-        {"header": 99},
-        {"decimal": ";"},
-        {"separator": "::"},
-        {"encoding": "klingon"},
-        {"sheet": "a"},
-    ],
+    [{"header": 0}, {"header": 99}, {"decimal": ";"}, {"separator": "::"}, {"encoding": "klingon"}, {"sheet": "a"}],
 )
 def test_a_bad_option_is_refused(options):
     with pytest.raises(CauseboardError, match=str(*options.values())):

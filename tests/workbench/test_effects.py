@@ -3,7 +3,9 @@ import pytest
 
 import causeboard as cb
 from causeboard.simulation.equations import parse
-from causeboard.workbench.effects import effect_curve, neighbours, standardised, theta_draws
+from causeboard.workbench.draws import theta_draws
+from causeboard.workbench.effects import effect_curve, standardised
+from causeboard.workbench.structure import neighbours
 from tests.made_results import OPEN, made_graph, true_graph
 
 CURVED = parse("z = normal(0, 1)\nx = 0.5*z + uniform(-2, 2)\ny = 100*x^2 + 200*z + normal(0, 100)")

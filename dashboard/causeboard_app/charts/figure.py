@@ -21,10 +21,7 @@ def plain(text: object, most: int = 200) -> str:
 
 
 def axis(title: str = "", most: int = 70, **rest: Any) -> Part:
-    return {
-        "title": {"text": plain(title, most), "font": {"size": 12}, "standoff": 10},
-        "automargin": True,
-    } | rest
+    return {"title": {"text": plain(title, most), "font": {"size": 12}, "standoff": 10}, "automargin": True} | rest
 
 
 def named_axis(names: Iterable[object], most: int = 44, title: str = "", **rest: Any) -> Part:

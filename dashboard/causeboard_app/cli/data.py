@@ -34,10 +34,7 @@ READER = (
     option("--no-header", is_flag=True, help="The file has no row of names."),
     option("--encoding", metavar="NAME", help="Such as utf-8, utf-16 or cp1251."),
     option(
-        "--ragged",
-        type=click.Choice(RAGGED),
-        default=RAGGED[0],
-        help="For a line with too few or too many fields.",
+        "--ragged", type=click.Choice(RAGGED), default=RAGGED[0], help="For a line with too few or too many fields."
     ),
 )
 PREPARATION = (
@@ -47,12 +44,7 @@ PREPARATION = (
     option("--category", multiple=True, metavar="COLUMNS", help="Treat each value of these as a level."),
     option("--missing", multiple=True, metavar="[COLUMN=]CODE", help="A code for a gap, such as -200."),
     option("--log", multiple=True, metavar="COLUMNS", help="Take the natural logarithm of these."),
-    option(
-        "--where",
-        multiple=True,
-        metavar="RULE",
-        help=f"Keep rows by a rule such as {_RULES}.",
-    ),
+    option("--where", multiple=True, metavar="RULE", help=f"Keep rows by a rule such as {_RULES}."),
     option("--keep-outliers", is_flag=True, help="Keep wild outliers, which otherwise become gaps."),
     option("--group", metavar="COLUMN", help="Rows with the same value here belong together, as a patient's do."),
 )

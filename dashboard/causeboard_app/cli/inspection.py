@@ -24,11 +24,7 @@ def inspect(given: Options) -> None:
     preparation = data.preparation_from(given, list(labelled(frame).columns))
     with progress_bar("Looking at the columns"):
         seen = inspect_frame(
-            frame,
-            preparation,
-            outcome=given["target"],
-            group=given["group"],
-            environment=given["environment"],
+            frame, preparation, outcome=given["target"], group=given["group"], environment=given["environment"]
         )
     read = origin(frame)
     if given["json"]:

@@ -60,11 +60,7 @@ def simulate(given: Options) -> None:
     rows = usual if given["rows"] is None else given["rows"]
     with progress_bar("Drawing rows") as callback:
         drawn = model.sample(
-            rows,
-            given["seed"],
-            interventions=dict(given["set"]),
-            standardise=given["standardise"],
-            progress=callback,
+            rows, given["seed"], interventions=dict(given["set"]), standardise=given["standardise"], progress=callback
         )
         content = csv_bytes(drawn.frame)
     _write(given["truth"], csv_bytes(drawn.truth.to_frame()))

@@ -9,7 +9,7 @@ import click
 from causeboard.parallel import using
 from causeboard.progress import ProgressCallback
 from causeboard.results.result import ALPHA, GAP, Reading
-from causeboard.settings import Settings
+from causeboard.settings import Setting, Settings
 from causeboard.stats.multiplicity import CORRECTIONS
 from causeboard_app.cli.terminal import progress_bar
 
@@ -52,7 +52,7 @@ READING = (
     ),
 )
 WORKERS = (
-    option("--workers", type=int, metavar="N", help="Use at most so many local processes. Default: all cores."),
+    option("--workers", type=int, metavar="N", help="Use at most so many local cores. Default: all cores."),
     option("--scheduler", metavar="ADDRESS", help="Run independent fits on this Dask cluster."),
 )
 
@@ -90,15 +90,15 @@ def setting_options(owners: Mapping[str, type[Settings]]) -> tuple[click.Option,
                 _SETTING + name,
                 type=kind,
                 default=None,
-                metavar=f"[{'|'.join(first.choices)}]"
-                if first.choices
-                else None
-                if kind is bool
-                else f"{first.low:.10g}..{first.high:.10g}",
+                metavar=None if kind is bool else _allowed(first),
                 help=f"{scope}{first.help} Default: {'; '.join([str(first.default), *others])}.",
             )
         )
     return tuple(options)
+
+
+def _allowed(declared: Setting) -> str:
+    return f"[{'|'.join(declared.choices)}]" if declared.choices else f"{declared.low:.10g}..{declared.high:.10g}"
 
 
 def setting_values(given: Options) -> dict[str, Any]:

@@ -18,17 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_SPELLINGS = {
-    "α": "alpha",
-    "θ": "theta",
-    "→": "->",
-    "—": "--",
-    "–": "-",
-    "−": "-",
-    "…": "...",
-    "²": "^2",
-    "×": "x",
-}
+_SPELLINGS = {"α": "alpha", "θ": "theta", "→": "->", "—": "--", "–": "-", "−": "-", "…": "...", "²": "^2", "×": "x"}
 _SPELLINGS |= dict(zip("▁▂▃▄▅▆▇█", "_.:-=+*#", strict=True))
 
 

@@ -14,9 +14,7 @@ from causeboard.stats.multiplicity import CORRECTIONS
 from causeboard_app.desks import Run
 from causeboard_app.visit import Visit
 
-ALPHAS = [
-    *(float(f"{digit}e-{power}") for power in range(8, 0, -1) for digit in (1, 1.5, 2, 3, 5, 7)),
-][:-1]
+ALPHAS = [*(float(f"{digit}e-{power}") for power in range(8, 0, -1) for digit in (1, 1.5, 2, 3, 5, 7))][:-1]
 """The slider's stops, evenly spread on a log scale from 1e-8 to 0.5."""
 GAPS = [1.1, 1.2, 1.3, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0, 10.0, 15.0, 20.0]
 
@@ -92,13 +90,7 @@ def _height(downward: Iterable[float]) -> int:
 
 def _common(drawn: dict[str, Any], subject: str, revision: object, visit: Visit) -> dict[str, Any]:
     height = _height(node["y"] for node in drawn["nodes"])
-    return {
-        "network": drawn,
-        "subject": subject,
-        "revision": str(revision),
-        "dark": visit.dark,
-        "height": height,
-    }
+    return {"network": drawn, "subject": subject, "revision": str(revision), "dark": visit.dark, "height": height}
 
 
 def _every_level(run: Run, dark: bool) -> dict[str, Any]:

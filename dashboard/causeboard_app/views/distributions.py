@@ -3,11 +3,12 @@
 import streamlit as st
 
 from causeboard.workbench.draws import theta_draws
+from causeboard.workbench.structure import slope_edges
 from causeboard_app.charts.estimates import theta_histogram
 from causeboard_app.controls import bound
 from causeboard_app.desks import Run
 from causeboard_app.text import aside, line
-from causeboard_app.views.slopes import slope_edges, true_slope
+from causeboard_app.views.slopes import true_slope
 from causeboard_app.visit import Visit
 from causeboard_app.waiting import computed
 

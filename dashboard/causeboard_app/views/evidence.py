@@ -12,12 +12,13 @@ from causeboard.question import MOST_RESAMPLES
 from causeboard.results.causes import CausesResult
 from causeboard.results.wording import COLUMN_HELP, ROLES
 from causeboard.workbench.effects import standardised
+from causeboard.workbench.structure import row_edges
 from causeboard_app.cells import Forest, Markup, noted
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
 from causeboard_app.grid import Field, grid
 from causeboard_app.text import aside, heading, line, p_value
-from causeboard_app.views.slopes import slope_edges, slope_text, true_slope
+from causeboard_app.views.slopes import slope_text, true_slope
 from causeboard_app.visit import Visit
 
 Row = dict[Any, Any]
@@ -29,11 +30,7 @@ def evidence_view(visit: Visit, run: Run) -> None:
     if isinstance(result, CausesResult):
         table = result.table(**run.reading)
         names = [
-            Field(
-                "Column",
-                lambda row: noted(row["variable"], _remark(row)),
-                f"Undecided: {COLUMN_HELP['undecided']}",
-            ),
+            Field("Column", lambda row: noted(row["variable"], _remark(row)), f"Undecided: {COLUMN_HELP['undecided']}"),
             Field("Role", lambda row: row["role"], _ROLE_HELP),
         ]
     else:
@@ -92,11 +89,7 @@ def _remark(row: Row) -> str:
 
 def _forest(run: Run, table: pd.DataFrame, rows: list[Row]) -> Field:
     """The forest plot, as a column of the table. It notes each row's mark in the row."""
-    scaled, outcome = standardised(run.result, table), run.result.question.outcome
-    if outcome is None:
-        edges = [(row["source"], row["target"]) for row in rows]
-    else:
-        edges = slope_edges(run.result, [row["variable"] for row in rows], outcome)
+    scaled, edges = standardised(run.result, table), row_edges(run.result, table)
     true = np.array([true_slope(run.dataset.truth, edge) for edge in edges], float) * scaled["scale"].to_numpy()
     marks = np.column_stack([*(scaled[name] for name in ("theta", "ci_low", "ci_high")), true])
     finite = marks[np.isfinite(marks)]

@@ -99,11 +99,7 @@ def table_choices(visit: Visit) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container():
                 line(f"Only rows where {each}")
-            action(
-                "Remove",
-                partial(_prepare, visit, filters=_member(now.filters, each, False)),
-                key=f"filter-{index}",
-            )
+            action("Remove", partial(_prepare, visit, filters=_member(now.filters, each, False)), key=f"filter-{index}")
     action(
         "Undo every choice",
         lambda: visit.edit(preparation=Preparation(), group=None),
@@ -113,10 +109,7 @@ def table_choices(visit: Visit) -> None:
 
 def _new_filter(visit: Visit, report: ColumnReport) -> None:
     key = f"filter-on-{report.name}"
-    with (
-        st.form(key, border=False, clear_on_submit=True),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
+    with st.form(key, border=False, clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
         if report.kind in ("number", "date"):
             st.text_input("Rows from", key=f"{key}-low", placeholder="the lowest")
             st.text_input("up to", key=f"{key}-high", placeholder="the highest")
@@ -145,11 +138,7 @@ def _use(visit: Visit, name: str, use: bool) -> None:
 
 
 def _exclude(visit: Visit, names: list[str]) -> None:
-    _prepare(
-        visit,
-        exclude=names,
-        include=[name for name in visit.question.preparation.include if name not in names],
-    )
+    _prepare(visit, exclude=names, include=[name for name in visit.question.preparation.include if name not in names])
 
 
 def _member(members: Sequence[Any], member: Any, belongs: bool) -> list[Any]:

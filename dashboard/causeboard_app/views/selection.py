@@ -10,7 +10,8 @@ from causeboard.errors import listed
 from causeboard.knowledge import Knowledge
 from causeboard.results.wording import COLUMN_HELP, REASONS
 from causeboard.workbench.compare import compare
-from causeboard.workbench.effects import effect_curve, neighbours
+from causeboard.workbench.effects import effect_curve
+from causeboard.workbench.structure import neighbours
 from causeboard_app.charts.estimates import effect_chart
 from causeboard_app.controls import action
 from causeboard_app.desks import Run
@@ -59,11 +60,7 @@ def _statements(known: Knowledge) -> list[str]:
 def _column(visit: Visit, run: Run, name: str) -> None:
     heading(name)
     linked = neighbours(run.result, name, run.reading)
-    for title, kind in (
-        ("Direct causes", "causes"),
-        ("Direct effects", "effects"),
-        ("Linked, direction open", "open"),
-    ):
+    for title, kind in (("Direct causes", "causes"), ("Direct effects", "effects"), ("Linked, direction open", "open")):
         if linked[kind]:
             aside(title)
             with st.container(horizontal=True, gap="xxsmall"):
@@ -102,11 +99,7 @@ def _link(visit: Visit, run: Run, first: str, second: str) -> None:
         line(REASONS.get(shown["reason"], ""))
         inputs = (run.id, source, target, tuple(edges["source"]), tuple(edges["target"]))
         if effect := computed(
-            visit,
-            "effect",
-            inputs,
-            lambda _: effect_curve(result, source, target, reading),
-            "Fitting the curve",
+            visit, "effect", inputs, lambda _: effect_curve(result, source, target, reading), "Fitting the curve"
         ):
             effect_chart(effect)
     if edge is not None:
@@ -127,13 +120,7 @@ def _facts(edge: pd.Series, run: Run) -> list[tuple[str, str, str]]:
     if edge["curved"]:
         rows.append(("Shape", "Curved: read the curve, not θ", COLUMN_HELP["curved"]))
     if pd.notna(edge["theta"]):
-        rows.append(
-            (
-                "Slope θ",
-                slope_text(edge.to_dict()),
-                f"{COLUMN_HELP['theta']} Its 95% interval is in brackets.",
-            )
-        )
+        rows.append(("Slope θ", slope_text(edge.to_dict()), f"{COLUMN_HELP['theta']} Its 95% interval is in brackets."))
     true = true_slope(run.dataset.truth, (edge["source"], edge["target"]))
     if true is not None:
         rows.append(("True θ", number(true), "The slope in the true graph."))
@@ -158,12 +145,7 @@ def _corrections(visit: Visit, source: str, target: str, is_firm: bool) -> None:
         return
     with st.container(horizontal=True, gap="xxsmall"):
         if is_firm:
-            offer(
-                "This is backwards",
-                partial(known.requiring, backward),
-                "backwards",
-                "Require the opposite arrow.",
-            )
+            offer("This is backwards", partial(known.requiring, backward), "backwards", "Require the opposite arrow.")
         else:
             for key, edge in (("forwards", forward), ("backwards", backward)):
                 label = f"{code_span(edge[0])} is the cause"

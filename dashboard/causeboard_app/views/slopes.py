@@ -1,4 +1,4 @@
-"""Which edge a θ belongs to, and how it is written."""
+"""A θ in words, and its true value."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,15 +6,8 @@ from typing import Any
 import pandas as pd
 
 from causeboard.knowledge import Edge
-from causeboard.results.result import Result
 from causeboard.simulation.truth import Truth
 from causeboard_app.text import interval
-
-
-def slope_edges(result: Result, names: list[str], node: str) -> list[Edge]:
-    """Each name's θ is its slope on `node`, except that of an outcome's effect or co-parent."""
-    ends = result.remembered("slope edges", lambda: _by_candidate(result)) if node == result.question.outcome else {}
-    return [ends.get(name, (name, node)) for name in names]
 
 
 def true_slope(truth: Truth | None, edge: Edge) -> float | None:
@@ -24,9 +17,3 @@ def true_slope(truth: Truth | None, edge: Edge) -> float | None:
 
 def slope_text(row: Mapping[Any, Any]) -> str:
     return "No single slope" if pd.isna(row["theta"]) else interval(row["theta"], row["ci_low"], row["ci_high"])
-
-
-def _by_candidate(result: Result) -> dict[str, Edge]:
-    links = result.links()
-    candidates = result.findings.evidence["variable"].to_numpy()[links.index]
-    return dict(zip(candidates, zip(links["source"], links["target"], strict=True), strict=True))

@@ -55,12 +55,7 @@ def _upload(dataset: Dataset) -> None:
     def take(_name: str, content: bytes) -> None:
         dataset.truth = read_truth(content, dataset.names)
 
-    file_drop(
-        "A table with the columns cause and effect, one row an edge",
-        take,
-        key="truth-file",
-        max_upload_size=50,
-    )
+    file_drop("A table with the columns cause and effect, one row an edge", take, key="truth-file", max_upload_size=50)
     if dataset.truth is not None:
         action("Forget the true graph", partial(setattr, dataset, "truth", None))
 

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from causeboard.workbench.units import own_units
 from causeboard.workbench.what_if import what_if
 from causeboard_app.desks import Run
 from causeboard_app.text import aside, line, notice, number
@@ -44,7 +45,8 @@ def _value(run: Run, name: str) -> float | str:
     column, key = table.columns[table.index(name)], f"to-{run.id}-{name}"
     if column.levels:
         return st.selectbox("to", column.levels, len(column.levels) - 1, key=key, persist_state="session")
-    low, offered, high = np.nanquantile(table.values[:, table.index(name)], [0, 0.9, 1], method="nearest")
+    quantiles = np.nanquantile(table.values[:, table.index(name)], [0, 0.9, 1], method="nearest")
+    low, offered, high = own_units(run.result, name, quantiles)
     return st.number_input(
         "to",
         value=float(offered),

@@ -124,11 +124,7 @@ def _check_manifest_size(size: int) -> None:
 
 
 def _result(manifest: dict[str, Any], unpack: Unpacker) -> Result:
-    question, found, refits = (
-        _question(manifest["question"], unpack),
-        manifest["findings"],
-        manifest["refits"],
-    )
+    question, found, refits = (_question(manifest["question"], unpack), manifest["findings"], manifest["refits"])
     details = {name: unpack.array(member) for name, member in found["details"].items()}
     result = (GraphResult if question.outcome is None else CausesResult)(
         question,

@@ -108,12 +108,7 @@ class _Canvas:
         self.families = [*families, "sans-serif"]
 
     def text(self, at: Floats, words: str, size: float, **options: Any) -> None:
-        centred: dict[str, Any] = {
-            "ha": "center",
-            "va": "center_baseline",
-            "color": _COLOURS["text"],
-            "zorder": 4,
-        }
+        centred: dict[str, Any] = {"ha": "center", "va": "center_baseline", "color": _COLOURS["text"], "zorder": 4}
         plain: dict[str, Any] = {"parse_math": False, "usetex": False, "family": self.families}
         self.axes.text(at[0], at[1], words, size=size * self.points_per_pixel, **(centred | plain | options))
 

@@ -13,7 +13,6 @@ from causeboard.export.node_link import node_link
 from causeboard.export.script import script
 from causeboard.export.spreadsheet import csv_bytes
 from causeboard.progress import ProgressCallback
-from causeboard.results.causes import CausesResult
 from causeboard.results.result import Reading, Result
 from causeboard.simulation.truth import Truth
 
@@ -63,7 +62,7 @@ def export(
 
         return report(result, reading, positions, truth, callback).encode()
     if format == "csv":
-        return csv_bytes((result.table if isinstance(result, CausesResult) else result.edges)(**reading))
+        return csv_bytes(result.listing(**reading))
     if format == "json":
         return json.dumps(node_link(result, reading, positions), indent=1, allow_nan=False).encode()
     if format in _GRAPH_TEXTS:

@@ -35,10 +35,7 @@ def ranked_names(result: Result) -> list[str]:
     """A graph's columns in causal order, or an outcome and then its candidates by their evidence."""
     if result.question.outcome is None:
         return list(result.findings.order)
-    return [
-        result.question.outcome,
-        *result.findings.evidence.sort_values("p_value", kind="stable")["variable"],
-    ]
+    return [result.question.outcome, *result.findings.evidence.sort_values("p_value", kind="stable")["variable"]]
 
 
 def checked(positions: Positions, names: Sequence[str]) -> dict[str, tuple[float, float]]:

@@ -74,11 +74,7 @@ class Packer(_Budget):
         except TypeError:
             codes, distinct = pd.factorize(cells.map(str, na_action="ignore"))
         small = codes.astype(np.min_scalar_type(-len(distinct) - 1))
-        return {
-            "codes": self.array(small),
-            "values": list(map(_cell, distinct.tolist())),
-            "dtype": str(dtype),
-        }
+        return {"codes": self.array(small), "values": list(map(_cell, distinct.tolist())), "dtype": str(dtype)}
 
 
 class Unpacker(_Budget):

@@ -14,7 +14,6 @@ from causeboard.export.layout import Positions
 from causeboard.export.network import library, network
 from causeboard.export.script import script
 from causeboard.progress import ProgressCallback
-from causeboard.results.causes import CausesResult
 from causeboard.results.result import Reading, Result
 from causeboard.results.wording import COLUMN_HELP, REASONS
 from causeboard.simulation.truth import Truth
@@ -36,7 +35,7 @@ def report(
     template = (files(__package__) / "report.html.jinja").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["cell"] = _cell
-    table = (result.table if isinstance(result, CausesResult) else result.edges)(**reading)
+    table = result.listing(**reading)
     return environment.from_string(template).render(
         summary=result.summary(**reading),
         caption=result.caption(**reading),
@@ -46,12 +45,7 @@ def report(
         table=table.drop(columns=[name for name in _OFTEN_EMPTY if name in table and not table[name].any()]),
         reasons={key: text for key, text in REASONS.items() if key in set(table["reason"])},
         checks=[
-            (
-                check,
-                _STATUSES[check.status],
-                check.table.head(_MOST_CHECK_ROWS),
-                check.plot and _picture(check.plot),
-            )
+            (check, _STATUSES[check.status], check.table.head(_MOST_CHECK_ROWS), check.plot and _picture(check.plot))
             for check in checks(result, reading, callback)
         ],
         settings=_settings(result),

@@ -44,10 +44,7 @@ def _loading(frame: pd.DataFrame) -> tuple[set[str], list[str]]:
     if simulation := frame.attrs.get("simulation"):
         options = {key: repr(simulation[key]) for key in ("rows", "seed", "standardise") if key in simulation}
         equations = "\n".join(map(repr, str(simulation["equations"]).splitlines(keepends=True)))
-        lines = [
-            f"model = {_call('parse', [equations], {})}",
-            f"frame = {_call('model.sample', [], options)}.frame",
-        ]
+        lines = [f"model = {_call('parse', [equations], {})}", f"frame = {_call('model.sample', [], options)}.frame"]
         return {"from causeboard.simulation.equations import parse"}, lines
     if example := frame.attrs.get("example"):
         return {"from causeboard_assets import EXAMPLES"}, [f"frame = cb.read_table(EXAMPLES[{example!r}].path)"]

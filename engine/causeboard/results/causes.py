@@ -8,17 +8,7 @@ from causeboard.problem import Correction
 from causeboard.results.result import ALPHA, GAP, NEGLIGIBLE_EFFECT, Result, tidy
 from causeboard.results.summary import causes_summary, no_invariant_subset
 
-_COLUMNS = [
-    "variable",
-    "role",
-    "undecided",
-    "strength",
-    "theta",
-    "ci_low",
-    "ci_high",
-    "p_value",
-    "p_adjusted",
-]
+_COLUMNS = ["variable", "role", "undecided", "strength", "theta", "ci_low", "ci_high", "p_value", "p_adjusted"]
 
 
 class CausesResult(Result):
@@ -39,6 +29,8 @@ class CausesResult(Result):
         )
         ranked = table.sort_values(["p_adjusted", "p_value", "strength"], ascending=[True, True, False])
         return tidy(ranked, _COLUMNS).reset_index(drop=True)
+
+    listing = table
 
     def parents(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> list[str]:
         """The columns whose role is "cause"."""

@@ -31,7 +31,4 @@ class Refits:
         """The two stability columns."""
         present = self.shown_from[list(CORRECTIONS).index(correction)] <= np.float32(alpha)
         present &= survives(gap, *self.gap_bounds) & (alpha < self.shown_below)[:, None]
-        return {
-            "stability": present.mean(axis=0),
-            "direction_stability": (present & self.same_way).mean(axis=0),
-        }
+        return {"stability": present.mean(axis=0), "direction_stability": (present & self.same_way).mean(axis=0)}

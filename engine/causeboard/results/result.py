@@ -114,6 +114,10 @@ class Result(ABC):
         links = self._with_stability(self.links(correction, gap), alpha, correction, gap)
         return tidy(links[self._shown(links, alpha)], _EDGE_COLUMNS).reset_index(drop=True)
 
+    def listing(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
+        """The table that stands for this result in a report or a spreadsheet."""
+        return self.edges(alpha, correction, gap)
+
     def reading(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> Reading:
         """These keywords checked, with the defaults filled in."""
         if not _is_number(alpha) or not 0 < alpha <= 1:

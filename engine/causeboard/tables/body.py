@@ -143,6 +143,5 @@ class Body:
         remedy = "'pad' to end short rows with gaps, or to " if fields < self.width else ""
         return CauseboardError(
             f"Line {line:,} has {counted(fields, 'field')} where the table has {self.width} (separator: "
-            f"{self.dialect.name}). Correct the line, "
-            f"or set ragged to {remedy}'skip' to leave such lines out."
+            f"{self.dialect.name}). Correct the line, or set ragged to {remedy}'skip' to leave such lines out."
         )

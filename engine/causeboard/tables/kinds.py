@@ -126,9 +126,8 @@ def _classify_words(draft: Draft, wanted: bool) -> None:
         if count > min(MOST_LEVELS, max(2, draft.filled // 2)):
             raise CauseboardError(
                 f"'{draft.name}' has {count:,} different values in {draft.filled:,} rows. "
-                "A category can have at "
-                f"most {MOST_LEVELS} levels, with two rows each on average. Merge levels, "
-                "or use it as the group."
+                f"A category can have at most {MOST_LEVELS} levels, with two rows each on average. "
+                "Merge levels, or use it as the group."
             )
         return
     few = count <= min(_MOST_GUESSED_LEVELS, max(12, draft.filled // 10), max(2, draft.filled // 2))

@@ -1,4 +1,4 @@
-"""Any table file as a pandas frame."""
+"""Any table file as a pandas frame. The format is told from the content, never from the name."""
 
 import re
 from collections.abc import Callable
@@ -16,12 +16,6 @@ from causeboard.tables.origin import Origin
 from causeboard.tables.retyping import Retyper, clipped, split_cells
 from causeboard.tables.sources import Source, fetch, unpack
 from causeboard.tables.text import as_utf8
-
-EXTENSIONS = (
-    *("csv", "tsv", "tab", "txt", "dat", "data", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "pq"),
-    *("feather", "arrow", "json", "jsonl", "ndjson", "dta", "sav", "zsav", "gz", "bz2", "xz", "zip"),
-)
-"""For file pickers. The format is told from the content, never from the name."""
 
 _WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 _JSON = rb'\s*(?:\[\s*(?:[\[{]|\]\s*$)|\{\s*["}])'
@@ -64,8 +58,7 @@ def read_table(
     except Exception as error:
         # Each format's library has its own exceptions for a damaged file, and none documents them all.
         raise CauseboardError(
-            f"Cannot read the file as {origin.format or 'a table'}; it may be damaged, "
-            "cut short or protected "
+            f"Cannot read the file as {origin.format or 'a table'}; it may be damaged, cut short or protected "
             f"by a password ({clipped(str(error), 120)}). Save it again, or export it as CSV."
         ) from error
     if frame.empty:

@@ -36,8 +36,7 @@ def relations(drafts: Sequence[Draft], kept: Sequence[str], outcome: str | None)
     correlated columns. Between equals, the one with more gaps goes, then the one with the longer name.
     """
     ranked = sorted(
-        drafts,
-        key=lambda each: (each.name != outcome, each.name not in kept, each.gaps, len(each.name), each.name),
+        drafts, key=lambda each: (each.name != outcome, each.name not in kept, each.gaps, len(each.name), each.name)
     )
     found = list(_recodings(ranked))
     while True:

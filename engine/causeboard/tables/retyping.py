@@ -13,15 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from causeboard.errors import counted, listed
-from causeboard.tables.numerals import (
-    Numbers,
-    decimal_votes,
-    is_gap,
-    is_number,
-    is_text,
-    read_numbers,
-    winner,
-)
+from causeboard.tables.numerals import Numbers, decimal_votes, is_gap, is_number, is_text, read_numbers, winner
 
 
 def sample_of(cells: pa.ChunkedArray, size: int = 60) -> list[str]:

@@ -78,8 +78,7 @@ def _check_extents(data: bytes) -> None:
                 column, row = max(column, cell[1], key=lambda each: (len(each), each)), cell[2]
             if _area(column, row) > MOST_SHEET_CELLS:
                 raise CauseboardError(
-                    f"A sheet reaches to cell {(column + row).decode()}, "
-                    f"and the limit is {MOST_SHEET_CELLS:,} "
+                    f"A sheet reaches to cell {(column + row).decode()}, and the limit is {MOST_SHEET_CELLS:,} "
                     "cells. Delete stray cells far from the table, or export it as CSV."
                 )
 

@@ -37,11 +37,7 @@ class Survey:
 
 
 def survey(
-    frame: pd.DataFrame,
-    preparation: Preparation,
-    outcome: str | None,
-    group: str | None,
-    environment: str | None,
+    frame: pd.DataFrame, preparation: Preparation, outcome: str | None, group: str | None, environment: str | None
 ) -> Survey:
     named = labelled(frame)
     check_shape(*named.shape)

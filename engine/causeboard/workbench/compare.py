@@ -102,11 +102,7 @@ def _changes(first: Question, second: Question) -> tuple[str, ...]:
 
 
 def _choices(question: Question) -> dict[str, str]:
-    columns = {
-        "The outcome": question.outcome,
-        "The group": question.group,
-        "The environment": question.environment,
-    }
+    columns = {"The outcome": question.outcome, "The group": question.group, "The environment": question.environment}
     declared = question.settings.declared()
     return {
         "The method": question.method.title,

@@ -1,4 +1,4 @@
-"""How much: a direct effect as a curve, and θ estimated again and again."""
+"""How much: a direct effect as a curve, and θ in standard deviations."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,9 @@ from causeboard.results.result import Reading, Result
 from causeboard.stats.arrays import Floats, Ints
 from causeboard.stats.regression import Regression, regress
 from causeboard.threads import one_blas_thread
-from causeboard.workbench.draws import ThetaDraws, theta_draws
 from causeboard.workbench.resampling import MOST_ROWS, at_most
-from causeboard.workbench.structure import held_fixed, neighbours
-from causeboard.workbench.units import level_values, measure
-
-__all__ = ["Effect", "ThetaDraws", "effect_curve", "neighbours", "standardised", "theta_draws"]
+from causeboard.workbench.structure import held_fixed, row_edges
+from causeboard.workbench.units import level_values, measure, own_units
 
 _STEPS = 41
 _MOST_POINTS = 500
@@ -54,9 +51,8 @@ def effect_curve(result: Result, source: str, target: str, reading: Reading) -> 
     chosen = chosen[(observed[chosen] >= grid[0]) & (observed[chosen] <= grid[-1])]
     scattered = np.interp(observed[chosen], grid, effect) + fit.residuals[chosen]
 
-    shown = np.exp if source in result.question.preparation.logarithms else np.asarray
-    steps = np.array(list(levels), object) if levels else shown(grid)
-    places = steps[nearest[chosen]] if levels else shown(observed[chosen])
+    steps = np.array(list(levels), object) if levels else own_units(result, source, grid)
+    places = steps[nearest[chosen]] if levels else own_units(result, source, observed[chosen])
     held = f", with {listed(given, 5)} held fixed" if given else ""
     return Effect(
         source,
@@ -74,18 +70,9 @@ def effect_curve(result: Result, source: str, target: str, reading: Reading) -> 
 def standardised(result: Result, table: pd.DataFrame) -> pd.DataFrame:
     """`table()` or `edges()` with θ and its interval in standard deviations, and the factor as `scale`."""
     spread = result.remembered(
-        "spreads",
-        lambda: pd.Series([np.nanstd(values) for values in result.data.values.T], result.data.names),
+        "spreads", lambda: dict(zip(result.data.names, map(np.nanstd, result.data.values.T), strict=True))
     )
-    if "variable" in table:
-        # A row's θ belongs to the edge that it would be, which for an effect starts at the outcome.
-        links = result.links()
-        ends = links.set_axis(result.findings.evidence["variable"].to_numpy()[links.index]).reindex(table["variable"])
-        sources = ends["source"].fillna(ends.index.to_series())
-        targets = ends["target"].fillna(str(result.question.outcome))
-    else:
-        sources, targets = table["source"], table["target"]
-    scale = spread.loc[sources].to_numpy() / spread.loc[targets].to_numpy()
+    scale = np.array([spread[source] / spread[target] for source, target in row_edges(result, table)])
     return table.assign(**{name: table[name] * scale for name in ("theta", "ci_low", "ci_high")}, scale=scale)
 
 

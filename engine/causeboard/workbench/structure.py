@@ -1,5 +1,10 @@
 """Who is next to whom in a result, as it is read."""
 
+from collections.abc import Iterable
+
+import pandas as pd
+
+from causeboard.knowledge import Edge
 from causeboard.results.result import Reading, Result
 
 
@@ -32,3 +37,22 @@ def held_fixed(result: Result, target: str, reading: Reading) -> list[str]:
     if target == result.question.outcome:
         return list(evidence["variable"][evidence["parent"]])
     return parents_by_node(result, reading)[target]
+
+
+def slope_edges(result: Result, names: Iterable[str], node: str) -> list[Edge]:
+    """The edge that each name's θ belongs to. It ends at `node`, except for an outcome's effect or co-parent."""
+    ends = result.remembered("slope edges", lambda: _by_candidate(result)) if node == result.question.outcome else {}
+    return [ends.get(name, (name, node)) for name in names]
+
+
+def row_edges(result: Result, table: pd.DataFrame) -> list[Edge]:
+    """Likewise for each row of `table()` or `edges()`."""
+    if "variable" in table:
+        return slope_edges(result, table["variable"], str(result.question.outcome))
+    return list(zip(table["source"], table["target"], strict=True))
+
+
+def _by_candidate(result: Result) -> dict[str, Edge]:
+    links = result.links()
+    candidates = result.findings.evidence["variable"].to_numpy()[links.index]
+    return dict(zip(candidates, row_edges(result, links), strict=True))

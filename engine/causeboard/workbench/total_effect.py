@@ -29,12 +29,7 @@ class Estimate(NamedTuple):
 
 
 def total_effect(
-    data: Table,
-    equations: Mapping[str, Sequence[str]],
-    column: str,
-    setting: float,
-    seed: int,
-    progress: Progress,
+    data: Table, equations: Mapping[str, Sequence[str]], column: str, setting: float, seed: int, progress: Progress
 ) -> Estimate:
     """The change in the average of the last of `equations`, which give each moved column its regressors."""
     names = list(dict.fromkeys([column, *equations, *(name for names in equations.values() for name in names)]))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from causeboard.results.result import Result
+from causeboard.stats.arrays import Floats
 
 
 def measure(result: Result, name: str) -> str:
@@ -14,6 +15,11 @@ def measure(result: Result, name: str) -> str:
     if column.kind == "binary" and np.nanmax(values) - np.nanmin(values) == 1:
         return f"the chance that '{name}' is {column.levels[1]}"
     return f"'{name}'"
+
+
+def own_units(result: Result, name: str, values: Floats) -> Floats:
+    """Prepared values of a number as the user's file has them."""
+    return np.exp(values) if name in result.question.preparation.logarithms else values
 
 
 def level_values(result: Result, name: str) -> dict[str, float]:

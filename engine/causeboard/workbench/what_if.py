@@ -66,13 +66,7 @@ def what_if(
         deciding.update(blocking)
     baseline = float(np.nanmean(result.data.values[:, result.data.index(target)]))
     found = WhatIf(
-        effect,
-        effect - margin,
-        effect + margin,
-        baseline,
-        min(effects),
-        max(effects),
-        tuple(sorted(deciding)),
+        effect, effect - margin, effect + margin, baseline, min(effects), max(effects), tuple(sorted(deciding))
     )
     sentence = _sentence(result, found, column, value, target) + _caveat(result, column, setting) + sampled
     return replace(found, sentence=sentence)

@@ -149,11 +149,7 @@ def _reference(subsets: Subsets, accepted: dict[Subset, Fit], possible: dict[Sub
 
 
 def _effect(
-    subsets: Subsets,
-    column: int,
-    reference: Subset,
-    accepted: dict[Subset, Fit],
-    generator: np.random.Generator,
+    subsets: Subsets, column: int, reference: Subset, accepted: dict[Subset, Fit], generator: np.random.Generator
 ) -> tuple[dict[str, float], Floats]:
     """θ beside the reference subset, and its re-estimates. The interval spans every invariant subset's."""
     given = tuple(other for other in reference if other != column)
@@ -163,10 +159,7 @@ def _effect(
         return effect, np.array([np.nan])
     slopes = own.slopes[column]
     every = np.array([slopes, *(fit.slopes.get(column, 0 * slopes) for fit in accepted.values())])
-    effect |= {
-        "strength": max(1 - own.error / without.error, 0),
-        "largest_effect": np.abs(every).max(initial=0),
-    }
+    effect |= {"strength": max(1 - own.error / without.error, 0), "largest_effect": np.abs(every).max(initial=0)}
     if subsets.table.columns[column].kind == "category":
         return effect, np.array([np.nan])
     unit = subsets.units[subsets.outcome] / subsets.units[column]

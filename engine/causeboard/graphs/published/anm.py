@@ -15,12 +15,7 @@ from numpy.typing import NDArray
 from causeboard.graphs.assess import assess_order
 from causeboard.graphs.published.design import design
 from causeboard.graphs.published.gaussian_process import predict
-from causeboard.graphs.published.ordering import (
-    PRUNINGS,
-    candidate_parents,
-    edge_positions,
-    order_by_elimination,
-)
+from causeboard.graphs.published.ordering import PRUNINGS, candidate_parents, edge_positions, order_by_elimination
 from causeboard.problem import Findings, Method, Problem
 from causeboard.progress import Progress
 from causeboard.settings import Settings, setting

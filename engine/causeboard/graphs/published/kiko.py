@@ -16,12 +16,7 @@ from causeboard.errors import CauseboardError
 from causeboard.graphs.assess import assess_order
 from causeboard.graphs.published.design import Design, design
 from causeboard.graphs.published.gap import gap_limits
-from causeboard.graphs.published.ordering import (
-    PRUNINGS,
-    candidate_parents,
-    edge_positions,
-    order_by_elimination,
-)
+from causeboard.graphs.published.ordering import PRUNINGS, candidate_parents, edge_positions, order_by_elimination
 from causeboard.problem import Findings, Method, Problem
 from causeboard.progress import Progress
 from causeboard.settings import Settings, setting
@@ -85,10 +80,7 @@ class Search:
     def order(self, progress: Progress) -> list[int]:
         curves: list[NDArray[np.float32]] = []
         order, scores = order_by_elimination(partial(self._round, curves), self.problem.constraints, progress)
-        self.details |= {
-            "order_hsic": scores,
-            "order_losses": np.reshape(curves, (-1, self._settings.epochs)),
-        }
+        self.details |= {"order_hsic": scores, "order_losses": np.reshape(curves, (-1, self._settings.epochs))}
         return order
 
     def pruning_scores(self, order: Sequence[int], progress: Progress) -> Floats:
@@ -134,13 +126,7 @@ class Search:
         return scores[list(remaining)]
 
     def _train(
-        self,
-        data: Design,
-        reads: NDArray[np.bool_],
-        targets: Floats,
-        chance: float,
-        progress: Progress,
-        stage: str,
+        self, data: Design, reads: NDArray[np.bool_], targets: Floats, chance: float, progress: Progress, stage: str
     ) -> tuple["Networks", NDArray[np.float32]]:
         from causeboard.graphs.published.networks import Masking, Networks
 

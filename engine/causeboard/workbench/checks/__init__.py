@@ -15,8 +15,5 @@ __all__ = ["Check", "Plot", "checks"]
 def checks(result: Result, reading: Reading, callback: ProgressCallback | None = None) -> list[Check]:
     """Every check that applies to the graph as it is read."""
     progress = Progress(callback)
-    found = [
-        residuals(result, reading, progress.part(0, 0.4)),
-        independences(result, reading, progress.part(0.4, 1)),
-    ]
+    found = [residuals(result, reading, progress.part(0, 0.4)), independences(result, reading, progress.part(0.4, 1))]
     return found if result.question.outcome is None else [*found, confounding(result, reading)]

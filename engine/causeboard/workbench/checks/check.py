@@ -36,12 +36,7 @@ class Check:
 
 
 def bars(
-    lengths: Sequence[float],
-    names: Sequence[str],
-    labels: Sequence[str],
-    axis: str,
-    limit: float,
-    meaning: str,
+    lengths: Sequence[float], names: Sequence[str], labels: Sequence[str], axis: str, limit: float, meaning: str
 ) -> Plot:
     """The first few bars, crossed by the limit that the verdict compares them with."""
     x, y = list(lengths)[:MOST_BARS], list(names)[:MOST_BARS]
