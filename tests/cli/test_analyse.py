@@ -9,7 +9,7 @@ import causeboard as cb
 from causeboard.export.formats import FORMATS
 from causeboard.methods import methods
 from causeboard.tables.preparation import Filter
-from causeboard_app.cli import analyse
+from causeboard_app.cli import analyse, reporting
 
 
 def pairs(printed):
@@ -103,7 +103,7 @@ def test_a_file_that_cannot_be_written_does_not_lose_the_result(run, monkeypatch
     def full_disk(*arguments, **keywords):
         raise cb.CauseboardError("The disk is full.")
 
-    monkeypatch.setattr(analyse, "write", full_disk)
+    monkeypatch.setattr(reporting, "write", full_disk)
     printed = run("graph farm.csv --json --out graph.png")
     assert (printed.status, printed.err, len(pairs(printed))) == (1, "causeboard: The disk is full.\n", 2)
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Floats, Ints, cholesky, solve
 
+STAGE = "Testing columns"
+
 
 class Folds:
     """A random split of the rows that keeps clusters whole. Fold k is `order[slices[k]]`."""
@@ -36,11 +38,14 @@ class SharedGram:
     ) -> None:
         """Rows are in the folds' order. The design's first term is the constant, which is not penalised."""
         self.design, self.folds = design, folds
-        grams = [design[:, fold] @ design[:, fold].T for fold in folds]
+        grams = []
+        for fold in folds:
+            progress(0, STAGE)
+            grams.append(design[:, fold] @ design[:, fold].T)
         total = sum(grams) + np.diag(np.append(0, np.full(len(design) - 1, penalty)))
         self.precisions = []
         for gram in grams:
-            progress(0, "Testing columns")
+            progress(0, STAGE)
             self.precisions.append(solve(cholesky(total - gram), np.eye(len(design))))
         self.response, self.coefficients = response, self._coefficients(response)
         self.left = self._residuals(response, self.coefficients)

@@ -8,8 +8,9 @@ from math import isnan
 
 import numpy as np
 
+from causeboard.causes.crossfit import STAGE
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, STAGE, Batch, Split, row_weights
+from causeboard.causes.partialling import DRAWS, ON_SHARED_GRAM, Batch, Split, row_weights
 from causeboard.causes.screening import SCREEN_ROWS, Lasso, Screen
 from causeboard.graphs.sample import signature
 from causeboard.progress import Progress

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causeboard.causes.crossfit import Folds, SharedGram
-from causeboard.causes.learners import held_out_residuals, regressor
+from causeboard.causes.crossfit import STAGE, Folds, SharedGram
+from causeboard.causes.learners import held_out_residuals, learner_of
 from causeboard.causes.oss import OssSettings
 from causeboard.parallel import run_each
 from causeboard.progress import Progress
@@ -20,7 +20,6 @@ from causeboard.stats.rows import Dependence, group_sums
 from causeboard.stats.tally import Tally, model_error, tally
 
 DRAWS = 200
-STAGE = "Testing columns"
 ON_SHARED_GRAM = ("auto", "linear", "lasso")
 _BOOTSTRAP_BLOCKS = 200
 _BATCH_CELLS = 100_000
@@ -123,10 +122,10 @@ class Split:
 
     def _by_regressor(self, tested: list[int], settings: OssSettings, progress: Progress) -> Iterator[Batch]:
         """A learner must see the columns as they are, so here the filter applies to its residuals."""
-        model = regressor(settings.learner, settings.regularisation, int(self.rng.integers(2**31)))
+        learner = learner_of(settings.learner, settings.regularisation, int(self.rng.integers(2**31)))
         response = self.controls.response[:, self.folds.order]
-        fit = partial(held_out_residuals, model, self._design(filtered=False), response, self.folds.slices)
-        fits = run_each(fit, [self.blocks[column] for column in tested], progress, "Fitting learners")
+        fit = partial(held_out_residuals, learner, self._design(filtered=False), response, self.folds.slices)
+        fits = run_each(fit, [self.blocks[column] for column in tested], progress, STAGE)
         back = np.argsort(self.folds.order)
         for column, residuals in zip(tested, fits, strict=True):
             left, novel = (self._arranged(each[:, back])[None] for each in residuals)

@@ -10,7 +10,7 @@ from causeboard.graphs.family import members
 from causeboard.graphs.sample import canonical_sample
 from causeboard.graphs.score import Scores
 from causeboard.progress import Progress
-from causeboard.stats.arrays import Floats, Projection
+from causeboard.stats.arrays import Floats, Projection, cholesky, forward
 from causeboard.stats.columns import Columns
 from causeboard.stats.controls import Controls
 
@@ -68,12 +68,18 @@ class Lasso:
         blocks = [columns.straight(column) for column in candidates]
         self.owners = np.repeat(candidates, [len(block) for block in blocks])
         self.features = np.concatenate(blocks)
+        self._chosen: dict[int, list[int]] = {}
 
     @cached_property
     def gram(self) -> Floats:
         return self.features @ self.features.T
 
     def predictors(self, column: int) -> list[int]:
+        if column not in self._chosen:
+            self._chosen[column] = self._choose(column)
+        return self._chosen[column]
+
+    def _choose(self, column: int) -> list[int]:
         from sklearn.linear_model import lasso_path
 
         rows = self.features.shape[1]
@@ -85,13 +91,14 @@ class Lasso:
             # A candidate needs only its nearest neighbours. The outcome's causes may hide each other.
             near = np.argsort(-np.abs(cross) * ~own)[: min(_SHORTLIST, (~own).sum()) if own.any() else None]
             gram, noise, weights = self.gram[np.ix_(near, near)], 1.0, np.zeros(len(near))
+            inputs = self.features[near].T
             for _ in range(_ROUNDS):
                 penalty = self.multiple * noise * np.sqrt(2 * np.log(2 * len(self.owners)) / rows)
                 if np.abs(cross[near]).max(initial=0) <= penalty * rows:
                     break
                 with warnings.catch_warnings(action="ignore"):
                     path = lasso_path(
-                        self.features[near].T,
+                        inputs,
                         target,
                         alphas=[penalty],
                         precompute=gram,
@@ -99,8 +106,9 @@ class Lasso:
                         check_input=False,
                     )
                 weights = path[1][:, 0]
-                left = Projection(self.features[near[weights != 0]]).residuals(target)
-                noise = max(float(np.sqrt(left @ left / max(rows - int(np.count_nonzero(weights)), 1))), 0.05)
+                kept = np.flatnonzero(weights)
+                explained = np.square(forward(cholesky(gram[np.ix_(kept, kept)]), cross[near[kept]])).sum()
+                noise = np.sqrt(max((target @ target - explained) / max(rows - len(kept), 1), 0.05**2))
             strongest = np.argsort(-np.abs(weights))[: min(np.count_nonzero(weights), rows // 10)]
             chosen.update(self.owners[near[strongest]].tolist())
         return sorted(chosen)

@@ -121,14 +121,14 @@ class Networks:
             chosen = torch.tensor(outputs)
             predicted = torch.baddbmm(self.bias[network, chosen], self.second[network, chosen], latent)
             if self.rectified:
-                predicted.tanh_()
+                _tanh(predicted)
             return latent.mT.double().numpy(), predicted.mT.double().numpy()
 
     def activate(self, hidden: Tensor) -> None:
         if self.rectified:
             torch.nn.functional.leaky_relu_(hidden, LEAK)
         else:
-            hidden.tanh_()
+            _tanh(hidden)
 
 
 class Backpropagation:
@@ -156,7 +156,7 @@ class Backpropagation:
         networks.activate(hidden)
         torch.bmm(networks.second, hidden, out=output).add_(networks.bias)
         if networks.rectified:
-            output.tanh_()
+            _tanh(output)
         torch.sub(output, self._targets, out=error)
         torch.linalg.vector_norm(error, dim=(1, 2), out=root_loss)
         if networks.rectified:
@@ -173,6 +173,11 @@ class Backpropagation:
     def _tanh_slope(self, values: Tensor) -> Tensor:
         """1 − tanh², written over the values of tanh."""
         return torch.addcmul(self._one, values, values, value=-1, out=values)
+
+
+def _tanh(values: Tensor) -> None:
+    """In place. NumPy's is several times as fast as PyTorch's."""
+    np.tanh(array := values.numpy(), out=array)
 
 
 def _with_ones(features: NDArray[Any]) -> Tensor:
