@@ -22,6 +22,7 @@ os.environ.update(
 import streamlit as st
 from benchmarks.page_speed import {page}
 listener = socket.create_server(("127.0.0.1", 0))
+listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 print(f"http://127.0.0.1:{{listener.getsockname()[1]}}", flush=True)
 uvicorn.Server(uvicorn.Config(st.App({page}), log_level="warning")).run(sockets=[listener])
 """
@@ -80,17 +81,14 @@ def release_times(analyst: Analyst) -> list[float]:
     return times
 
 
-def first_page_times(browser: Browser, address: str, drawn: str) -> list[float]:
+def first_page_time(browser: Browser, address: str, drawn: str) -> float:
     """Milliseconds until `drawn` is on screen, for a browser with an empty cache, on a running server."""
-    times = []
-    for _ in range(REPEATS):
-        analyst = Analyst(browser, address)
+    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
+        page = context.new_page()
         started = time.perf_counter()
-        analyst.page.goto(address, wait_until="commit")
-        analyst.page.wait_for_function(drawn, polling=10)
-        times.append(1000 * (time.perf_counter() - started))
-        analyst.context.close()
-    return times
+        page.goto(address, wait_until="commit")
+        page.wait_for_function(drawn, polling=10)
+        return 1000 * (time.perf_counter() - started)
 
 
 def fragment_times(browser: Browser, address: str) -> list[float]:
@@ -110,19 +108,20 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
 
 def measure() -> dict[str, tuple[float, float | None]]:
     """Median seconds, ours and the baseline's, for "first page", "release" and "drag". Dragging has no baseline."""
-    with chromium() as browser:
-        with serving(_BASELINE.format(page="empty_page")) as server:
-            empty = median(first_page_times(browser, server.address, "document.body?.textContent.includes('Ready')"))
-        with serving(_BASELINE.format(page="trivial_fragment")) as server:
-            trivial = median(fragment_times(browser, server.address))
-        with serving() as server:
-            analyst = Analyst(browser, server.address).arrive()
-            analyst.run()
-            first = median(first_page_times(browser, server.address, f"{GRAPH}?.view"))
-            release = median(release_times(analyst))
-            analyst.click_text("Whole graph (KIKO)")
-            analyst.simulate_random(columns=50)
-            drag = median(analyst.graph.evaluate(_DRAG))
+    with chromium() as browser, serving() as server:
+        analyst = Analyst(browser, server.address).arrive()
+        analyst.run()
+        with serving(_BASELINE.format(page="empty_page")) as bare:
+            pages = [(server.address, f"{GRAPH}?.view"), (bare.address, "document.body?.textContent.includes('Ready')")]
+            # Taking turns spreads the machine's changes of pace over both.
+            turns = [[first_page_time(browser, *page) for page in pages] for _ in range(REPEATS)]
+            first, empty = map(median, zip(*turns, strict=True))
+        with serving(_BASELINE.format(page="trivial_fragment")) as bare:
+            trivial = median(fragment_times(browser, bare.address))
+        release = median(release_times(analyst))
+        analyst.click_text("Whole graph (KIKO)")
+        analyst.simulate_random(columns=50)
+        drag = median(analyst.graph.evaluate(_DRAG))
     return {
         "first page": (first / 1000, empty / 1000),
         "release": (release / 1000, trivial / 1000),

@@ -34,6 +34,9 @@ def launch(port: int | None = None, open_browser: bool = True, scheduler: str | 
 def _listen(port: int | None) -> socket.socket:
     for candidate in USUAL_PORTS if port is None else [port]:
         with suppress(OSError, OverflowError):
-            return socket.create_server(("127.0.0.1", candidate))
+            listener = socket.create_server(("127.0.0.1", candidate))
+            # asyncio sets this only on sockets of its own making. Without it, small replies wait 40 ms each.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     problem = "No port from 8501 to 8600 is free" if port is None else f"Port {port} is in use or not allowed"
     raise CauseboardError(f"{problem}. Choose another with --port.")

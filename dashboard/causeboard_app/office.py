@@ -1,5 +1,6 @@
 """What all browsers share: the worker processes, the desks and the opening example."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
@@ -44,6 +45,8 @@ class Office:
 def _opening(callback: ProgressCallback) -> tuple[Dataset, Result]:
     dataset = example(OPENING_EXAMPLE)
     result = fit(dataset.question(OPENING_QUESTION), callback)
+    # Most of what is loaded by now is libraries. Each full collection would hold up the page to look through them.
+    gc.freeze()
     return dataset, result
 
 

@@ -18,17 +18,7 @@ class CausesResult(Result):
 
     def table(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
         """One row for each candidate column, the strongest evidence first."""
-        table = self._with_stability(self._evidence(correction, gap), alpha, correction, gap)
-        possible = table["role"] != "none"
-        linked = possible & self._shown(table, alpha)
-        table = table.assign(
-            role=table["role"].where(linked, "none"),
-            undecided=possible & ~linked & (table["largest_effect"] > NEGLIGIBLE_EFFECT),
-            reason=table["reason"].where(linked | ~possible, ""),
-            via=table["via"].where(linked, ""),
-        )
-        ranked = table.sort_values(["p_adjusted", "p_value", "strength"], ascending=[True, True, False])
-        return tidy(ranked, _COLUMNS).reset_index(drop=True)
+        return self._latest(self._table, alpha, correction, gap)
 
     listing = table
 
@@ -55,6 +45,19 @@ class CausesResult(Result):
             "direction": np.where(is_open, "open", "firm"),
         }
         return table.drop(columns=["variable", "via", "largest_effect"]).assign(**ends)
+
+    def _table(self, alpha: float, correction: Correction | None, gap: float) -> pd.DataFrame:
+        table = self._with_stability(self._evidence(correction, gap), alpha, correction, gap)
+        possible = table["role"] != "none"
+        linked = possible & self._shown(table, alpha)
+        table = table.assign(
+            role=table["role"].where(linked, "none"),
+            undecided=possible & ~linked & (table["largest_effect"] > NEGLIGIBLE_EFFECT),
+            reason=table["reason"].where(linked | ~possible, ""),
+            via=table["via"].where(linked, ""),
+        )
+        ranked = table.sort_values(["p_adjusted", "p_value", "strength"], ascending=[True, True, False])
+        return tidy(ranked, _COLUMNS).reset_index(drop=True)
 
     def _family_size(self) -> int:
         return len(self.findings.evidence)

@@ -111,8 +111,7 @@ class Result(ABC):
 
     def edges(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
         """One row for each edge kept. `gap` applies to KIKO with `pruning="published"` only."""
-        links = self._with_stability(self.links(correction, gap), alpha, correction, gap)
-        return tidy(links[self._shown(links, alpha)], _EDGE_COLUMNS).reset_index(drop=True)
+        return self._latest(self._edges, alpha, correction, gap)
 
     def listing(self, alpha: float = ALPHA, correction: Correction | None = None, gap: float = GAP) -> pd.DataFrame:
         """The table that stands for this result in a report or a spreadsheet."""
@@ -175,6 +174,19 @@ class Result(ABC):
         from causeboard.export.figure import notebook_html
 
         return notebook_html(self)
+
+    def _edges(self, alpha: float, correction: Correction | None, gap: float) -> pd.DataFrame:
+        links = self._with_stability(self.links(correction, gap), alpha, correction, gap)
+        return tidy(links[self._shown(links, alpha)], _EDGE_COLUMNS).reset_index(drop=True)
+
+    def _latest(self, build: Callable[..., pd.DataFrame], *keywords: Any) -> pd.DataFrame:
+        """A page reads one table several times at each α. pandas copies on write, so callers may change theirs."""
+        reading = self.reading(*keywords)
+        known, table = self._remembered.get(build.__name__, (None, None))
+        if known != reading:
+            table = build(**reading)
+            self._remembered[build.__name__] = reading, table
+        return table.copy(deep=False)
 
     def _evidence(self, correction: Correction | None, gap: float) -> pd.DataFrame:
         """The evidence with `p_adjusted` and `shown_from`."""

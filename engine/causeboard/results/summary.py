@@ -12,8 +12,9 @@ _SETTLE = "stating what you know would settle"
 
 
 def causes_summary(table: pd.DataFrame, outcome: str, by_invariance: bool) -> str:
-    causes, effects, opens = (list(table["variable"][table["role"] == r]) for r in ("cause", "effect", "open"))
-    undecided = list(table["variable"][table["undecided"]])
+    names, roles = table["variable"].to_numpy(), table["role"].to_numpy()
+    causes, effects, opens = (list(names[roles == role]) for role in ("cause", "effect", "open"))
+    undecided = list(names[table["undecided"].to_numpy()])
     if not (causes or effects or opens):
         return _nothing_linked(outcome, undecided, by_invariance)
     if causes:
