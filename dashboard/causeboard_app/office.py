@@ -17,6 +17,8 @@ from causeboard_app.tasks import OPENING_EXAMPLE, OPENING_QUESTION, fit, warm_up
 
 # At least two, so that one long run does not hold up every short one. Each uses all the cores that it can.
 WORKERS = max(2, min(joblib.cpu_count() // 4, 8))
+_FIRST_PAGE_SECONDS = 2.5
+"""Workers wait this long to load their libraries, which on a small machine would hold up the first page."""
 
 
 class Office:
@@ -29,7 +31,7 @@ class Office:
         closed = Event()
         self.desks = Desks()
         self.opening = Job(_opening, "Working out the example").in_thread()
-        self.pool = Pool(WORKERS, scheduler, warm_up)
+        self.pool = Pool(WORKERS, scheduler, warm_up, _FIRST_PAGE_SECONDS)
         Thread(target=self._tidy, args=(closed,), daemon=True).start()
         try:
             yield

@@ -21,7 +21,10 @@ DIED = (
 class Pool:
     """Runs jobs in the order submitted. Each worker process is tended by one thread of the server."""
 
-    def __init__(self, size: int, scheduler: str | None = None, warm_up: Task[Any] | None = None) -> None:
+    def __init__(
+        self, size: int, scheduler: str | None = None, warm_up: Task[Any] | None = None, delay: float = 0
+    ) -> None:
+        """Workers start after `delay` seconds, or as soon as there is a job."""
         self._queue: deque[Job[Any]] = deque()
         self._changed = Condition()
         self._workers: set[_Worker] = set()
@@ -29,7 +32,7 @@ class Pool:
         self._scheduler = scheduler
         self._warm_up = warm_up
         for _ in range(size):
-            Thread(target=self._tend, daemon=True).start()
+            Thread(target=self._tend, args=(delay,), daemon=True).start()
 
     def submit(self, job: Job[Any]) -> Job[Any]:
         with self._changed:
@@ -50,7 +53,9 @@ class Pool:
             for worker in self._workers:
                 worker.end()
 
-    def _tend(self) -> None:
+    def _tend(self, delay: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._queue or self._closed, delay)
         while worker := self._hire():
             if self._warm_up:
                 worker.run(Job(self._warm_up, "Warming up"))
