@@ -18,7 +18,7 @@ NO_BROWSER = "No Chromium or Chrome is on PATH. Install one, for example with `a
 PATIENCE_MS = 120_000
 """Only a fault waits this long. It is generous so that a loaded machine is not taken for one."""
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_LAUNCH = "from causeboard_app.launch import launch; launch(0, open_browser=False)"
+LAUNCH = "from causeboard_app.launch import launch; launch(0, open_browser=False)"
 
 GRAPH = """[...document.querySelectorAll('.st-key-graph *')]
     .map(each => each.shadowRoot?.querySelector('.root')).find(Boolean)?.graph"""
@@ -61,7 +61,7 @@ class Server:
 
 
 @contextmanager
-def serving(program: str = _LAUNCH, stderr: Any = None) -> Iterator[Server]:
+def serving(program: str = LAUNCH, stderr: Any = None) -> Iterator[Server]:
     """Run a Python `program` that prints its address first."""
     command = [sys.executable, "-c", program]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:

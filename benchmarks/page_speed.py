@@ -1,31 +1,19 @@
-"""The page's speed beside the least that Streamlit can do: `python -m benchmarks.page_speed`."""
+"""The page's speed beside the least that Streamlit can do."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 from playwright.sync_api import Browser, expect
 
-from benchmarks.browser import GRAPH, Analyst, chromium, serving
+from benchmarks.browser import GRAPH, LAUNCH, Analyst, chromium, serving
 
 REPEATS = 9
 
-_BASELINE = """
-import os, socket, uvicorn
-os.environ.update(
-    STREAMLIT_SERVER_ADDRESS="127.0.0.1",
-    STREAMLIT_SERVER_HEADLESS="true",
-    STREAMLIT_LOGGER_LEVEL="warning",
-    STREAMLIT_SERVER_FILE_WATCHER_TYPE="none",
-    STREAMLIT_BROWSER_GATHER_USAGE_STATS="false",
-    STREAMLIT_RUNNER_POST_SCRIPT_GC="false",
-)
-import streamlit as st
-from benchmarks.page_speed import {page}
-listener = socket.create_server(("127.0.0.1", 0))
-listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-print(f"http://127.0.0.1:{{listener.getsockname()[1]}}", flush=True)
-uvicorn.Server(uvicorn.Config(st.App({page}), log_level="warning")).run(sockets=[listener])
-"""
+_BASELINE = "from benchmarks import bare_pages; bare_pages.serve(bare_pages.{page})"
+_EMPTY = _BASELINE.format(page="empty_page")
+_OURS_DRAWN, _EMPTY_DRAWN = f"{GRAPH}?.view", "document.body?.textContent.includes('Ready')"
 
 # Milliseconds from `act()` to the first frame after the script has run and `shown()` holds.
 _TIMED = """async (act, shown) => {
@@ -50,18 +38,6 @@ _DRAG = """async root => {
     }
     return times;
 }"""
-
-
-def empty_page() -> None:
-    import streamlit as st
-
-    st.text("Ready")
-
-
-def trivial_fragment() -> None:
-    import streamlit as st
-
-    st.fragment(lambda: st.text(f"Ready {st.checkbox('On')}"))()
 
 
 def release_times(analyst: Analyst) -> list[float]:
@@ -106,34 +82,32 @@ def fragment_times(browser: Browser, address: str) -> list[float]:
     return times
 
 
-def measure() -> dict[str, tuple[float, float | None]]:
-    """Median seconds, ours and the baseline's, for "first page", "release" and "drag". Dragging has no baseline."""
-    with chromium() as browser, serving() as server:
-        analyst = Analyst(browser, server.address).arrive()
-        analyst.run()
-        with serving(_BASELINE.format(page="empty_page")) as bare:
-            pages = [(server.address, f"{GRAPH}?.view"), (bare.address, "document.body?.textContent.includes('Ready')")]
-            # Taking turns spreads the machine's changes of pace over both.
-            turns = [[first_page_time(browser, *page) for page in pages] for _ in range(REPEATS)]
-            first, empty = map(median, zip(*turns, strict=True))
-        with serving(_BASELINE.format(page="trivial_fragment")) as bare:
-            trivial = median(fragment_times(browser, bare.address))
-        release = median(release_times(analyst))
-        analyst.click_text("Whole graph (KIKO)")
-        analyst.simulate_random(columns=50)
-        drag = median(analyst.graph.evaluate(_DRAG))
-    return {
-        "first page": (first / 1000, empty / 1000),
-        "release": (release / 1000, trivial / 1000),
-        "drag": (drag / 1000, None),
-    }
+def launch_time(browser: Browser, program: str, drawn: str) -> float:
+    """Likewise, from starting the server."""
+    started = time.perf_counter()
+    with serving(program) as server:
+        return 1000 * (time.perf_counter() - started) + first_page_time(browser, server.address, drawn)
 
 
-def main() -> None:
-    for name, (ours, baseline) in measure().items():
-        beside = f", {ours / baseline:.1f}× Streamlit alone ({1000 * baseline:.0f} ms)" if baseline else ""
-        print(f"{name}: {1000 * ours:.0f} ms{beside}")
+def in_turns(timed: Callable[..., float], *cases: tuple[str, str]) -> list[float]:
+    """The median of each case. Taking turns spreads the machine's changes of pace over all."""
+    turns = [[timed(*case) for case in cases] for _ in range(REPEATS)]
+    return list(map(median, zip(*turns, strict=True)))
 
 
-if __name__ == "__main__":
-    main()
+def measure() -> dict[str, list[float]]:
+    """Median seconds, ours and then the baseline's. Dragging has no baseline."""
+    with chromium() as browser:
+        times = {"launch": in_turns(partial(launch_time, browser), (LAUNCH, _OURS_DRAWN), (_EMPTY, _EMPTY_DRAWN))}
+        with serving() as server:
+            analyst = Analyst(browser, server.address).arrive()
+            analyst.run()
+            with serving(_EMPTY) as bare:
+                pages = (server.address, _OURS_DRAWN), (bare.address, _EMPTY_DRAWN)
+                times["first page"] = in_turns(partial(first_page_time, browser), *pages)
+            with serving(_BASELINE.format(page="trivial_fragment")) as bare:
+                times["release"] = [median(release_times(analyst)), median(fragment_times(browser, bare.address))]
+            analyst.click_text("Whole graph (KIKO)")
+            analyst.simulate_random(columns=50)
+            times["drag"] = [median(analyst.graph.evaluate(_DRAG))]
+    return {name: [each / 1000 for each in found] for name, found in times.items()}

@@ -135,6 +135,7 @@ def page(_):
 
     times = measure()
     yield slower("First page with its example", times["first page"][0], "an empty app", times["first page"][1])
+    yield slower("The same, from starting the server", times["launch"][0], "an empty app", times["launch"][1])
     yield slower("Releasing α", times["release"][0], "a trivial fragment", times["release"][1])
     yield "A step of dragging α, 50 columns", f"{times['drag'][0]:.2g} s", "", "no server call"
 

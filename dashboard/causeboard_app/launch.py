@@ -14,19 +14,20 @@ USUAL_PORTS = range(8501, 8601)
 def launch(port: int | None = None, open_browser: bool = True, scheduler: str | None = None) -> None:
     """Serve until Ctrl-C. Without `port`, take the first free one from 8501."""
     with _listen(port) as listener, suppress(KeyboardInterrupt):
+        port = listener.getsockname()[1]
+        address = f"http://127.0.0.1:{port}"
+        if open_browser:
+            # The browser starts while the libraries load, and its request waits on the socket.
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         import uvicorn
 
         from causeboard_app.server import application
 
-        port = listener.getsockname()[1]
         os.environ["STREAMLIT_SERVER_PORT"] = str(port)
         config = uvicorn.Config(
             application(scheduler), log_level="warning", ws_per_message_deflate=False, timeout_graceful_shutdown=2
         )
-        address = f"http://127.0.0.1:{port}"
         print(f"Causeboard is at {address}. Press Ctrl-C to stop it.", flush=True)
-        if open_browser:
-            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         uvicorn.Server(config).run(sockets=[listener])
     print("Causeboard has stopped.")
 

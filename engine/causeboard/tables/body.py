@@ -85,7 +85,7 @@ class Body:
         has_numbers = any(kind != pa.string() for kind in types)
         return arrow_csv.read_csv(
             pa.BufferReader(cells),
-            arrow_csv.ReadOptions(column_names=fields, block_size=max(2**20, 2**12 * self.width)),
+            arrow_csv.ReadOptions(column_names=fields, block_size=max(2**22, 2**12 * self.width)),
             arrow_csv.ParseOptions(delimiter=self.dialect.separator.replace(" ", "\t"), ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict(zip(fields, types, strict=True)),
