@@ -136,3 +136,29 @@ def test_progress_rises_to_one_and_cancel_stops_at_once(chain):
     with pytest.raises(cb.CauseboardError, match="cancelled"):
         cb.find_graph(chain, progress=lambda done, stage: calls.append(done) or len(calls) < 5)
     assert len(calls) == 5
+
+
+def firm_edges(frame, **options):
+    return cb.find_graph(frame, **options).edges().query("direction == 'firm'")
+
+
+def test_a_column_and_its_square_have_no_firm_direction():
+    income = np.random.default_rng(0).lognormal(size=200).round(1) + 1
+    frame = pd.DataFrame({"income": income, "squared": income**2})
+    assert list(cb.find_graph(frame).edges()["direction"]) == ["open"]
+
+
+@pytest.mark.parametrize(("correlation", "firm"), [(0, 2), (0.07, 0)])
+def test_a_collider_is_open_if_a_link_between_its_arms_would_fit_about_as_well(correlation, firm):
+    a, own, noise = np.linalg.qr(np.random.default_rng(0).normal(size=(1000, 3)))[0].T
+    b = own + correlation * a
+    frame = pd.DataFrame({"a": a, "b": b, "c": a + b + noise})
+    assert (len(cb.find_graph(frame).edges()), len(firm_edges(frame))) == (2, firm)
+
+
+def test_trends_give_no_firm_arrows():
+    arrows = 0
+    for seed in range(10):
+        shared, *own = np.random.default_rng(seed).normal(0.2, 1, (6, 300)).cumsum(axis=1)
+        arrows += len(firm_edges(pd.DataFrame(np.exp((shared + own).T / 60))))
+    assert arrows <= 1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from causeboard.causes.screening import Screen
-from causeboard.graphs.assess import PARENT_LEVEL, assess
+from causeboard.graphs.assess import PARENT_LEVEL, Scope, assess
 from causeboard.graphs.direction import FIRM, Edge, dependence
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import KikoPlusSettings, find_order
@@ -101,9 +101,7 @@ def _search(
     progress: Progress,
 ) -> Neighbourhood:
     chosen = [*blanket, *around, problem.outcome]
-    independent = not (
-        columns.series or columns.table.groups is not None or any(columns.gappy[each] for each in chosen)
-    )
+    independent = columns.independent and not any(columns.gappy[each] for each in chosen)
     constraints = problem.constraints.among(chosen)
     constraints.allowed[-1] = may_follow[chosen]
     table = problem.table.select(chosen)
@@ -112,7 +110,7 @@ def _search(
     inner = [search.places.index(place) for place in [*range(len(blanket)), len(chosen) - 1]]
     pairs = _telling(search.parents(order), order, inner) & search.constraints.allowed
     untested = _plain_links(search, order, pairs, inner) if independent else {}
-    graph = assess(search, order, progress.part(0.6, 1), pairs=pairs, untested=untested)
+    graph = assess(search, order, progress.part(0.6, 1), scope=Scope(pairs, untested, 1 << inner[-1]))
     place = dict(zip(table.names, chosen, strict=True))
     edges = {(place[edge["source"]], place[edge["target"]]): edge for edge in graph.evidence.to_dict("records")}
     return Neighbourhood(problem.outcome, [place[name] for name in graph.order], edges, graph.notes)

@@ -103,8 +103,8 @@ class Roles:
         """The outcome's drivers, if the data alone show that it has no effects. Links too weak to orient stay open."""
         drivers = [column for column in screen.drivers if found[column].link.p_value < PARENT_LEVEL]
         unexplained = any(found[column].link.strength > _WEAK for column in blanket if column not in drivers)
-        stated = not self.problem.constraints.is_empty
-        return drivers if drivers and not unexplained and not stated and screen.shows_only_causes(drivers) else []
+        plain = self.problem.constraints.is_empty and self.columns.independent
+        return drivers if drivers and plain and not unexplained and screen.shows_only_causes(drivers) else []
 
     def _earlier(self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
         outcome = self.outcome

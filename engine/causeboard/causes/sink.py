@@ -5,6 +5,7 @@ from itertools import permutations
 from causeboard.graphs.direction import INDEPENDENT, Bars, dependence, misfits
 from causeboard.graphs.family import members
 from causeboard.graphs.reversal import margin
+from causeboard.graphs.rivals import LEAD
 from causeboard.graphs.score import Scores
 
 
@@ -27,7 +28,7 @@ def is_sink(scores: Scores, outcome: int, linked: int) -> bool:
             return False
         apart = max(dependence(scores, second, first, neighbours(first)), 0)
         together = dependence(scores, second, first, neighbours(first) | linked & ~(1 << first) | 1 << outcome)
-        return together > bars.dependent + apart
+        return apart < scores.edge_cost - LEAD and together > bars.dependent + apart
 
     arms = 0
     for column in members(linked):

@@ -1,6 +1,7 @@
 """From an order to evidence: a p-value for every pair, and how sure each direction is."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from math import comb
 from typing import Any
 
@@ -15,7 +16,6 @@ from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
 from causeboard.stats.arrays import Flags
-from causeboard.stats.columns import Columns
 from causeboard.stats.link import Test, link_tests
 from causeboard.stats.orthogonal import Link
 from causeboard.stats.row_order import SERIES_NOTE
@@ -28,6 +28,18 @@ OTHER_LEVEL = 0.05
 _COLUMNS = ["source", "target", "direction", *Link._fields, "reason", "required", "parent"]
 
 
+@dataclass(frozen=True)
+class Scope:
+    """The part of a graph that is wanted, in the search's numbering."""
+
+    pairs: Flags
+    """The (source, target) that get a row of evidence."""
+    untested: Mapping[Edge, Link] = field(default_factory=dict)
+    """Those of them whose link is known without a test."""
+    focus: int = ~0
+    """The columns whose arrows must stand up to rival graphs."""
+
+
 def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
     """The evidence for an order that another method found.
 
@@ -37,7 +49,7 @@ def assess_order(problem: Problem[Any], order: Sequence[int]) -> Findings:
     search = OrderSearch(problem.table, problem.constraints, SEARCH_ROWS, problem.seed, progress.at(0))
     given = [search.places.index(column) for column in order]
     better = best_guess(search, search.climb(given, progress.part(0, 0.5)))
-    reasons = Orientation(search.scores, better, search.parents(better), search.constraints.allowed).reasons()
+    reasons = Orientation(search, better, search.parents(better)).reasons()
     return assess(search, given, progress.part(0.5, 1), reasons)
 
 
@@ -46,20 +58,14 @@ def assess(
     order: list[int],
     progress: Progress,
     reasons: dict[Edge, str] | None = None,
-    pairs: Flags | None = None,
-    untested: Mapping[Edge, Link] | None = None,
+    scope: Scope | None = None,
 ) -> Findings:
-    """Test each column against every earlier one, given its chosen parents.
-
-    Columns are in the search's numbering. `pairs` limits the evidence to some (source, target), and `untested`
-    holds those of them that need no test.
-    """
-    columns, names, places = Columns(search.table), search.names, search.places
-    parents = search.parents(order)
-    pairs = search.constraints.allowed if pairs is None else pairs & search.constraints.allowed
-    links = dict(untested or {})
+    """Test each column against every earlier one, given its chosen parents. `order` is in the search's numbering."""
+    columns, names, places = search.columns, search.names, search.places
+    parents, scope = search.parents(order), scope or Scope(search.constraints.allowed)
+    links = dict(scope.untested)
     earlier = {
-        target: [source for source in order[:at] if pairs[source, target] and (source, target) not in links]
+        target: [source for source in order[:at] if scope.pairs[source, target] and (source, target) not in links]
         for at, target in enumerate(order)
     }
     tests = [
@@ -68,20 +74,20 @@ def assess(
         )
         for target, sources in earlier.items()
     ]
-    found = link_tests(columns, tests, progress.part(0, 0.9))
+    found = link_tests(columns, tests, progress.part(0, 0.8))
     links |= {
         (source, target): link
         for (target, sources), each in zip(earlier.items(), found, strict=True)
         for source, link in zip(sources, each, strict=True)
     }
 
-    search.scores.progress = progress.at(0.9)
+    search.scores.progress = progress.at(0.8)
     if reasons is None:
         kept = list(search.required)
         for (source, target), link in links.items():
             level = PARENT_LEVEL if parents[target] >> source & 1 else OTHER_LEVEL / comb(len(order), 2)
             kept[target] |= (link.p_value < level) << source
-        reasons = Orientation(search.scores, order, kept, search.constraints.allowed).reasons()
+        reasons = Orientation(search, order, kept, scope.focus).reasons()
 
     rows = []
     for (source, target), link in links.items():

@@ -1,6 +1,5 @@
 """Where the data disagree with what the analyst stated. The statement still wins; the result says so."""
 
-import numpy as np
 import pandas as pd
 
 from causeboard.graphs.direction import FIRM, Orientation
@@ -17,7 +16,7 @@ def conflict_notes(search: OrderSearch, order: list[int], evidence: pd.DataFrame
     allowed, names = search.constraints.allowed, search.names
     free = search.without_knowledge()
     free_order = free.climb(order, search.scores.progress)
-    reasons = Orientation(free.scores, free_order, free.parents(free_order), np.ones_like(allowed)).reasons()
+    reasons = Orientation(free, free_order, free.parents(free_order)).reasons()
     against, absent, imposed = [], [], []
     for (source, target), reason in reasons.items():
         edge = names[source], names[target]

@@ -8,8 +8,10 @@ import numpy as np
 
 from causeboard.graphs.family import Family, members
 from causeboard.graphs.reversal import Margin, margin
+from causeboard.graphs.rivals import has_rival
 from causeboard.graphs.score import Scores
-from causeboard.stats.arrays import Flags, Floats
+from causeboard.graphs.search import OrderSearch
+from causeboard.stats.arrays import Floats, midranks, standardised
 
 Edge = tuple[int, int]
 
@@ -23,28 +25,31 @@ DEPENDENT = 5.0
 _SLIGHT = 0.0025
 """Nats a row of dependence that an imperfect model can leave."""
 INDEPENDENT = 1.0
+_SAME_RANKS = 0.9999
 _COLLIDER_ALLOWANCE = 1
 """A collider has a test of its own, so it is trusted in a somewhat denser part of the graph."""
 
 
 class Bars(NamedTuple):
-    """The nats that count, on so many rows."""
+    """The nats that count, on so many rows. Dependent rows give chance more of them, by their design effect."""
 
     fit: float
     dependent: float
 
     @classmethod
-    def at(cls, rows: int) -> "Bars":
-        return cls(SIGNIFICANT + MODEL_ERROR * rows, max(DEPENDENT, _SLIGHT * rows))
+    def at(cls, rows: int, design_effect: float = 1.0) -> "Bars":
+        return cls(SIGNIFICANT * design_effect + MODEL_ERROR * rows, max(DEPENDENT * design_effect, _SLIGHT * rows))
 
 
 class Orientation:
     """Reasons for the directions of a graph's links. `parents[b]` is the set of the a with a → b."""
 
-    def __init__(self, scores: Scores, order: list[int], parents: list[int], allowed: Flags) -> None:
-        self.scores, self.parents, self.allowed = scores, parents, allowed
-        self.bar, self.dependent = Bars.at(scores.features.rows)
-        self._misfits, self._dependence = cache(misfits), partial(dependence, scores)
+    def __init__(self, search: OrderSearch, order: list[int], parents: list[int], focus: int = ~0) -> None:
+        """Only the arrows at the columns in `focus` have to stand up to rival graphs."""
+        self.scores, self.parents, self.allowed = search.scores, parents, search.constraints.allowed
+        self.bar = Bars.at(search.rows).fit
+        self._search, self._order, self._focus = search, order, focus
+        self._misfits, self._dependence = cache(misfits), partial(dependence, search.scores)
         self.place = {column: place for place, column in enumerate(order)}
         self.edges = [(source, target) for target in order for source in self._latest_first(parents[target])]
         self.ancestors, self.neighbours = [0] * len(order), list(parents)
@@ -61,15 +66,20 @@ class Orientation:
         reasons |= dict.fromkeys(self._two_headed() & set(margins), "confounded")
         waiting = {edge for edge in margins if reasons[edge] == "undecided"}
         roomy = {edge for edge in waiting if not self._crowded(*edge, allowance=_COLLIDER_ALLOWANCE)}
-        reasons |= dict.fromkeys(self._colliders(roomy), "collider")
-        reasons |= {
-            edge: "collider" for edge in roomy if reasons[edge] == "undecided" and self._between_arms(*edge, reasons)
-        }
-        # Forcing leans on other arrows and has no test of its own, so it must not go against the guess.
-        self._propagate(
-            reasons, {edge for edge in waiting if margins[edge].guess > -self.bar and not self._crowded(*edge)}
-        )
+        reasons |= dict.fromkeys(filter(self._unrivalled, self._colliders(roomy)), "collider")
+        between = [edge for edge in roomy if reasons[edge] == "undecided" and self._between_arms(*edge, reasons)]
+        reasons |= dict.fromkeys(filter(self._unrivalled, between), "collider")
+        # Forcing has no test of its own, so it must not go against the guess, or start where the model has failed.
+        failed = {column for edge, reason in reasons.items() if reason == "confounded" for column in edge}
+        sound = {edge for edge in waiting if margins[edge].guess > -self.bar and edge[0] not in failed}
+        self._propagate(reasons, {edge for edge in sound if not self._crowded(*edge)})
         return reasons
+
+    def _unrivalled(self, edge: Edge) -> bool:
+        return not (self._focus & (1 << edge[0] | 1 << edge[1]) and has_rival(self._search, self._order, *edge))
+
+    def _bars(self, first: int, second: int) -> Bars:
+        return Bars.at(self._search.rows, self._search.design_effects[first, second])
 
     def _shared(self, source: int, target: int) -> int:
         """Both ends' other parents, less those that the source itself causes."""
@@ -83,7 +93,8 @@ class Orientation:
         comparable = family.response.codes is None or self.scores.responses(source)[0].codes is not None
         # The win must also outweigh whatever the winning model itself gets wrong.
         wrong = max(left_over[source], sum(left_over.values()) - self.bar / 2, 0)
-        if comparable and min(found) > self.bar * (2 if self._crowded(source, target) else 1) + 4 * wrong:
+        bar = self._bars(source, target).fit * (2 if self._crowded(source, target) else 1) + 4 * wrong
+        if comparable and min(found) > bar and not _same_ranks(self.scores, source, target):
             return "fit"
         reverse = self.scores.given(source, shared | 1 << target)
         fits_neither = left_over[source] > self.bar / 2 and self._misfits(reverse)[target] > self.bar / 2
@@ -108,7 +119,7 @@ class Orientation:
                     helpers &= ~(1 << late)
                     if (
                         self._dependence(early, late, self.parents[late] | helpers | 1 << child)
-                        > self.dependent + apart
+                        > self._bars(early, late).dependent + apart
                     ):
                         found |= arms
         return found
@@ -119,7 +130,7 @@ class Orientation:
         return any(
             self.parents[late] >> source & 1
             and not self.neighbours[early] >> late & 1
-            and self._dependence(early, late, self.parents[late] & ~(1 << source)) > self.dependent
+            and self._dependence(early, late, self.parents[late] & ~(1 << source)) > self._bars(early, late).dependent
             for late, early in combinations(arms, 2)
         )
 
@@ -140,8 +151,11 @@ class Orientation:
             if (source, target) in wanted and reasons[source, target] == "undecided":
                 starts = members(firm_parents[source] & ~self.neighbours[target])
                 others = self.parents[target] & ~(1 << source)
-                passes_on = (self._dependence(start, target, others) > 2 * self.dependent for start in starts)
-                if firm_ancestors[target] >> source & 1 or any(passes_on):
+                passes_on = (
+                    self._dependence(start, target, others) > 2 * self._bars(start, target).dependent
+                    for start in starts
+                )
+                if (firm_ancestors[target] >> source & 1 or any(passes_on)) and self._unrivalled((source, target)):
                     reasons[source, target] = "forced"
             if reasons[source, target] in FIRM:
                 firm_parents[target] |= 1 << source
@@ -149,6 +163,13 @@ class Orientation:
 
     def _latest_first(self, columns: int) -> list[int]:
         return sorted(members(columns), key=self.place.__getitem__, reverse=True)
+
+
+def _same_ranks(scores: Scores, first: int, second: int) -> bool:
+    """Each is then a function of the other, such as a price and its square, and the smoother way round wins."""
+    straight = scores.features.values[scores.features.slots[[first, second], 0]]
+    ranks = standardised(np.array([midranks(each) for each in straight]))
+    return bool(abs(ranks.prod(axis=0).mean()) > _SAME_RANKS)
 
 
 def dependence(scores: Scores, source: int, target: int, given: int) -> float:

@@ -1,7 +1,7 @@
 """The search for the order whose families save the most nats."""
 
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from causeboard.graphs.score import Scores
 from causeboard.knowledge import Constraints, Knowledge
 from causeboard.parallel import item_progress, run_each
 from causeboard.progress import Progress
-from causeboard.stats.arrays import Flags
+from causeboard.stats.arrays import Flags, Floats
+from causeboard.stats.columns import Columns
+from causeboard.stats.persistence import design_effects
 from causeboard.tables.table import Table
 
 _HOPELESS = 0.06
@@ -31,6 +33,7 @@ class OrderSearch:
     def __init__(self, table: Table, constraints: Constraints, most_rows: int, seed: int, progress: Progress) -> None:
         self.table, self.rng = table, np.random.default_rng(seed)
         sample, self.places = canonical_sample(table, most_rows, self.rng)
+        self.columns = Columns(table)
         self.rows, self.names = sample.rows, sample.names
         self.scores = Scores(sample, self.rng, progress)
         self._obey(constraints.among(self.places))
@@ -46,6 +49,10 @@ class OrderSearch:
         vars(twin).update(vars(self))
         return twin
 
+    @cached_property
+    def design_effects(self) -> Floats:
+        return design_effects(self.columns, self.rows)[np.ix_(self.places, self.places)]
+
     def _obey(self, constraints: Constraints) -> None:
         self.constraints = constraints
         self.allowed, self.required = _masks(constraints.allowed), _masks(constraints.required)
@@ -56,6 +63,13 @@ class OrderSearch:
         free = copy(self)
         free._obey(Knowledge().constraints(self.names))
         return free
+
+    def putting_first(self, first: int, second: int) -> "OrderSearch":
+        bound = copy(self)
+        bound.earlier, bound.later = list(self.earlier), list(self.later)
+        bound.earlier[second] |= 1 << first
+        bound.later[first] |= 1 << second
+        return bound
 
     def family(self, column: int, before: int) -> Family:
         found = self._families[column].get(before)
@@ -83,14 +97,14 @@ class OrderSearch:
         first = min(restarts, _SHORTEST_CHAIN)
         # The first climb costs as much as six restarts, since they find most of their fits remembered.
         climbed, chained = 6 / (6 + restarts), (6 + first) / (6 + restarts)
-        best = self.climb(self._legal(self.rng.permutation(len(self.names)).tolist()), progress.part(0, climbed))
+        best = self.climb(self._start(self.rng.permutation(len(self.names)).tolist()), progress.part(0, climbed))
         best = self._restarted(best, first, progress.part(climbed, chained))
         if rest := restarts - first:
             count = min(-(-rest // _SHORTEST_CHAIN), _MOST_CHAINS)
             chains = [(len(range(chain, rest, count)), self.rng.integers(2**32)) for chain in range(count)]
             orders = run_each(partial(self._chain, best), chains, progress.part(chained, 1), "Searching orders")
             self.scores.progress = progress.at(1)
-            best = max(orders, key=self._total)
+            best = max(orders, key=self.total)
         return best
 
     def _chain(self, start: list[int], plan: tuple[int, int]) -> list[int]:
@@ -100,8 +114,8 @@ class OrderSearch:
 
     def _restarted(self, best: list[int], restarts: int, progress: Progress) -> list[int]:
         for done in range(restarts):
-            order = self.climb(self._legal(self._shaken(best)), progress.part(done / restarts, (done + 1) / restarts))
-            if self._total(order) > self._total(best) + _LEVEL:
+            order = self.climb(self._start(self._shaken(best)), progress.part(done / restarts, (done + 1) / restarts))
+            if self.total(order) > self.total(best) + _LEVEL:
                 best = order
         return best
 
@@ -115,10 +129,10 @@ class OrderSearch:
                 done += (1 - done) / len(order)
                 self.scores.progress = progress.at(done)
                 progress(done, "Searching orders")
-                moved |= self._move(order, column)
+                moved |= self.move(order, column)
         return order
 
-    def _total(self, order: list[int]) -> float:
+    def total(self, order: list[int]) -> float:
         return sum(family.gain for family in self._families_in(order))
 
     def _shaken(self, order: list[int]) -> list[int]:
@@ -130,20 +144,28 @@ class OrderSearch:
                 break
             weights = np.array([1 + 3 * (parents[source] & parents[target]).bit_count() for source, target in edges])
             source, target = edges[self.rng.choice(len(edges), p=weights / weights.sum())]
-            # The target takes its other ancestors along, so that no more edges turn than must.
-            start, moving = order.index(source), 1 << target
-            for column in reversed(order[start + 1 :]):
-                moving |= parents[column] & ~(1 << source) if moving >> column & 1 else 0
-            order = order[:start] + sorted(order[start:], key=lambda column: not moving >> column & 1)
+            order = self.turned(order, source, target)
         return order
+
+    def turned(self, order: list[int], source: int, target: int) -> list[int]:
+        """The target goes before the source, with its other ancestors, so that no more edges turn than must."""
+        parents = dict(zip(order, (family.parents for family in self._families_in(order)), strict=True))
+        start, moving = order.index(source), 1 << target
+        for column in reversed(order[start + 1 :]):
+            moving |= parents[column] & ~(1 << source) if moving >> column & 1 else 0
+        return order[:start] + sorted(order[start:], key=lambda column: not moving >> column & 1)
 
     def _families_in(self, order: list[int]) -> list[Family]:
         return list(map(self.family, order, _prefixes(order)))
 
-    def _legal(self, order: list[int]) -> list[int]:
-        return first_fitting(order, self.earlier) or order
+    def legal(self, order: list[int]) -> list[int] | None:
+        return first_fitting(order, self.earlier)
 
-    def _move(self, order: list[int], column: int) -> bool:
+    def _start(self, order: list[int]) -> list[int]:
+        return self.legal(order) or order
+
+    def move(self, order: list[int], column: int) -> bool:
+        """Put a column in its best place in `order`, and say whether that is a new one."""
         start = order.index(column)
         order.pop(start)
         bit, family, prefixes = 1 << column, self.family, _prefixes(order)

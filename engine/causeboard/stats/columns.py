@@ -33,6 +33,10 @@ class Columns:
     def series(self) -> bool:
         return is_series(self.table)
 
+    @property
+    def independent(self) -> bool:
+        return self.table.groups is None and not self.series
+
     @cached_property
     def sort_keys(self) -> Flags:
         return sort_keys(self.table)
