@@ -4,6 +4,7 @@ Fits are many small products, and NumPy's and SciPy's thread pools spin against 
 a fit several times slower, and its last digits depend on the core count.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -35,10 +36,9 @@ def thread_limit(threads: int | None) -> Iterator[None]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """`in_threads` gets the threads that BLAS had, so OMP_NUM_THREADS and the like still hold."""
-    with (
-        _first_found().limit(limits=1, user_api="blas") as before,
-        thread_limit(before.get_original_num_threads()["blas"]),
-    ):
+    blas = _first_found().select(user_api="blas")
+    allowed = min((library["num_threads"] for library in blas.info()), default=os.cpu_count())
+    with blas.limit(limits=1), thread_limit(allowed):
         yield
 
 

@@ -153,8 +153,9 @@ def test_a_table_in_parts_gives_the_answer_of_the_whole(monkeypatch, learner):
 
 def test_causes_that_collide_need_no_graph_search(monkeypatch):
     monkeypatch.setattr(roles, "neighbourhood", None)
-    table = rows_of(cb.find_causes(last(), "y"))
-    assert table.query("role != 'none'")["reason"].to_dict() == {"a": "collider", "b": "collider"}
+    result = cb.find_causes(last(rows=4000), "y")
+    assert rows_of(result).query("role != 'none'")["reason"].to_dict() == {"a": "collider", "b": "collider"}
+    assert any("3,000 rows drawn at random" in note for note in result.notes)
 
 
 def test_a_hidden_common_cause_is_not_taken_for_two_causes_that_collide():

@@ -14,9 +14,10 @@ from causeboard.causes.batches import FEWEST_DRAWS, batch_count, batch_estimates
 from causeboard.causes.estimate import Estimate, Estimator
 from causeboard.causes.neighbourhood import MOST_COLUMNS, Neighbourhood, neighbourhood
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.screening import Screen
+from causeboard.causes.screening import SCREEN_ROWS, Screen
 from causeboard.errors import listed
 from causeboard.graphs.assess import PARENT_LEVEL
+from causeboard.graphs.sample import sample_notes
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
 from causeboard.stats.columns import Columns
@@ -63,6 +64,7 @@ class Roles:
             return self._collected(verdicts, parents)
         if causes := self._only_causes(everything.screen, blanket, found):
             verdicts |= {column: _Verdict(found[column], "cause", "collider") for column in causes}
+            self.notes += sample_notes(SCREEN_ROWS, self.problem.table.rows)
             return self._collected(verdicts, set(causes))
         graph = neighbourhood(self.problem, self.columns, blanket, self.may_follow, progress.part(0.4, 0.8))
         self.notes += graph.notes

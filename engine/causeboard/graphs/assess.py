@@ -12,6 +12,7 @@ from causeboard.graphs.direction import FIRM, Edge, Orientation
 from causeboard.graphs.family import members
 from causeboard.graphs.kiko_plus import SEARCH_ROWS
 from causeboard.graphs.reversal import best_guess
+from causeboard.graphs.sample import sample_notes
 from causeboard.graphs.search import OrderSearch
 from causeboard.problem import Findings, Problem
 from causeboard.progress import Progress
@@ -99,9 +100,5 @@ def assess(
         rows.append((names[source], names[target], direction, *link, reason, *flags))
     evidence = pd.DataFrame(rows, columns=_COLUMNS).astype({"p_value": float, "required": bool, "parent": bool})
     notes = [SERIES_NOTE] * columns.series + conflict_notes(search, order, evidence)
-    if search.rows < search.table.rows:
-        notes.append(
-            f"Directions come from {search.rows:,} rows drawn at random. "
-            f"The p-values and effects use all {search.table.rows:,}."
-        )
+    notes += sample_notes(search.rows, search.table.rows)
     return Findings(evidence, tuple(names[column] for column in order), notes=tuple(notes))

@@ -23,6 +23,11 @@ def canonical_sample(table: Table, most_rows: int, rng: np.random.Generator) -> 
     return replace(sample, values=filled(sample)), columns
 
 
+def sample_notes(sampled: int, rows: int) -> list[str]:
+    note = f"Directions come from {sampled:,} rows drawn at random. The p-values and effects use all {rows:,}."
+    return [note] * (sampled < rows)
+
+
 def signature(table: Table, index: int) -> tuple[float, ...]:
     """A key to sort columns by that does not depend on their names, positions or units."""
     values = table.values[:, index]
