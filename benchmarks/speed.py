@@ -5,17 +5,19 @@ python -m benchmarks.speed [--peers PYTHON] [--only PART ...] [--figures FOLDER]
 
 import argparse
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
+import psutil
 from threadpoolctl import threadpool_limits
 
 import causeboard as cb
@@ -85,16 +87,22 @@ def kiko(options):
         yield faster(f"kiko-tl, 1,000 × 20, {row[0]}", row.seconds, "plain autograd, training alone", row.autograd)
 
 
-def _timed_alone(method, rows, columns):
-    """Seconds and peak megabytes of a process that simulates a table and fits it."""
-    import resource
-
+def _timed_fit(method, rows, columns):
     def fit(frame):
         return cb.find_graph(frame) if method == "kiko+" else cb.find_causes(frame, "0")
 
     fit(with_outcome(200, 6, 0))
-    taken = seconds(partial(fit, with_outcome(rows, columns, SEEDS[0])), 1)
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds(partial(fit, with_outcome(rows, columns, SEEDS[0])), 1)
+
+
+def _alone(function):
+    """What `function` returns in a process of its own, and that process's peak megabytes."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        process, peak = psutil.Process(pool.submit(os.getpid).result()), 0
+        running = pool.submit(function)
+        while wait([running], 0.01).not_done:
+            peak = max(peak, process.memory_info().rss)
+        return running.result(), peak / 1e6
 
 
 def growth(options):
@@ -104,8 +112,7 @@ def growth(options):
     for varied, columns, rows in sizes:
         times.append({"varied": varied, "columns": columns, "rows": rows})
         for method in ("oss",) if varied == "wide" else ("kiko+", "oss"):
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                times[-1][method], peak = process.submit(_timed_alone, method, rows, columns).result()
+            times[-1][method], peak = _alone(partial(_timed_fit, method, rows, columns))
             memory = f"peak {peak:.0f} MB, table {rows * columns * 8 / 1e6:.3g} MB"
             yield f"{method}, {rows:,} × {columns:,}", f"{times[-1][method]:.3g} s", "", memory
     figures.curves(pd.DataFrame(times[:-1]), options.figures, "growth")

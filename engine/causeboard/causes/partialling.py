@@ -145,9 +145,9 @@ class Split:
         for own, column in zip(novel, batch, strict=True):
             if self.columns.gappy[column]:
                 own[:, np.isnan(self.columns.table.values[self.controls.rows, column])[self.folds.order]] = 0
-        resampled = np.stack([self._block_sums(novel[:, 0], each[:, 0]) for each in (left, novel)], axis=1)
+        resampled = [self._block_sums(novel[:, 0], each[:, 0]) @ self._times_drawn for each in (left, novel)]
         sums = tally(left, signal, novel, self.dependence, terms, slack)
-        return Batch(batch, probe, sums, resampled @ self._times_drawn)
+        return Batch(batch, probe, sums, np.stack(resampled, axis=1))
 
     def _block_sums(self, first: Floats, second: Floats) -> Floats:
         """Σ first × second over what the bootstrap draws: clusters, or blocks of the shuffled rows."""

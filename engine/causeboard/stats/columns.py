@@ -15,7 +15,7 @@ Rows = Ints | slice
 
 _CACHED_CELLS = 30_000_000
 _PART_ROWS, _PART_GROUPS = 10_000, 500
-_DEALT_ROWS = 127
+_DEALT_ROWS = 251
 """A prime, so that rows which repeat a pattern still reach every part."""
 
 
