@@ -142,9 +142,9 @@ def firm_edges(frame, **options):
     return cb.find_graph(frame, **options).edges().query("direction == 'firm'")
 
 
-def test_a_column_and_its_square_have_no_firm_direction():
+def test_a_column_and_its_cube_have_no_firm_direction():
     income = np.random.default_rng(0).lognormal(size=200).round(1) + 1
-    frame = pd.DataFrame({"income": income, "squared": income**2})
+    frame = pd.DataFrame({"income": income, "cubed": income**3})
     assert list(cb.find_graph(frame).edges()["direction"]) == ["open"]
 
 

@@ -87,3 +87,20 @@ def test_a_category_under_other_labels_is_used_once():
 def test_one_of_a_full_set_of_indicators_goes():
     frame = normal().join(pd.get_dummies(pd.Series(list("xxyz") * 100)))
     assert aside(frame) == {"x"}
+
+
+@pytest.mark.parametrize("scale", [np.square, np.sqrt, np.log, np.log10, np.log1p])
+@pytest.mark.parametrize("digits", [4, 15])
+def test_a_column_on_a_second_scale_is_set_aside(scale, digits):
+    frame = normal().assign(a=lambda frame: np.exp(frame["a"]))
+    frame["derived"] = scale(frame["a"]).round(digits)
+    assert aside(frame) == {"derived"}
+    assert "it repeats 'a' on another scale" in prepare(frame).notes[0]
+    assert aside(frame, outcome="derived") == {"a"}
+
+
+def test_a_tight_curve_and_two_rising_columns_stay():
+    frame = np.exp(normal())
+    frame["b"] = np.log(frame["a"]) + frame["b"] / 1000
+    frame[["c", "d"]] = frame[["c", "d"]].cumsum()
+    assert aside(frame) == set()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_BENDS = np.array([0, *(sign * size for size in (np.linspace(0.11, 0.78, 36) ** 2).round(3) for sign in (1, -1))])
+_BENDS = np.array([0, *(sign * size for size in (np.linspace(0.11, 0.93, 44) ** 2).round(3) for sign in (1, -1))])
 _CLEARANCE = 6
 _MOST_ROUTED = 700
 """Later edges stay straight: among so many, a bend makes nothing clearer."""

@@ -166,7 +166,7 @@ class Orientation:
 
 
 def _same_ranks(scores: Scores, first: int, second: int) -> bool:
-    """Each is then a function of the other, such as a price and its square, and the smoother way round wins."""
+    """Each is then a function of the other, such as a length and its cube, and the smoother way round wins."""
     straight = scores.features.values[scores.features.slots[[first, second], 0]]
     ranks = standardised(np.array([midranks(each) for each in straight]))
     return bool(abs(ranks.prod(axis=0).mean()) > _SAME_RANKS)

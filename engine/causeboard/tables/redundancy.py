@@ -1,32 +1,27 @@
-"""Columns that others determine exactly: a total beside its parts, or one quantity in two units.
+"""Columns that others determine exactly: a total beside its parts, or one quantity in two units."""
 
-"Exactly" allows for the rounding of the stored values and for nothing else, so a tight but noisy link stays.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from causeboard.tables.draft import Draft
+from causeboard.tables.exactness import EXACTLY, NEARLY, SPARE_ROWS, Matrix, coarsest_step, complete_rows, is_exact
 
-Matrix = NDArray[np.float64]
-
-_NEARLY = 1e-3
-"""A column is examined when the others leave less than this share of its variance."""
-_EXACTLY = 1e-5
-"""A residual below this many standard deviations is rounding, as in a file written to six digits."""
 _RIDGE = 1e-11
-_SPARE_ROWS = 8
-"""Rows needed beyond the number of columns, before an exact fit means anything."""
+_STEPS_COMPARED, _MOST_ALIKE = 32, 6
 
 
 @dataclass(frozen=True)
 class Relation:
     column: Draft
     sources: tuple[Draft, ...]
+    rescaled: bool = False
+    """The one is the other's square, root or logarithm."""
 
 
 def relations(drafts: Sequence[Draft], kept: Sequence[str], outcome: str | None) -> list[Relation]:
@@ -44,7 +39,7 @@ def relations(drafts: Sequence[Draft], kept: Sequence[str], outcome: str | None)
         numeric = [draft for draft in ranked if draft.kind != "category" and draft not in gone]
         more = list(_linear(_suspects(numeric), kept))
         if not more:
-            return found
+            return found + list(_rescalings([draft for draft in numeric if draft.kind == "number"]))
         found += more
 
 
@@ -71,7 +66,32 @@ def _one_to_one(category: Draft, other: Draft, rows: int | None) -> bool:
     meaning[codes] = values
     if not (meaning[codes] == values).all():
         return False
-    return rows is not None or (len(np.unique(meaning[~np.isnan(meaning)])) == len(meaning) <= len(codes) - _SPARE_ROWS)
+    return rows is not None or (len(np.unique(meaning[~np.isnan(meaning)])) == len(meaning) <= len(codes) - SPARE_ROWS)
+
+
+def _rescalings(ranked: list[Draft]) -> Iterator[Relation]:
+    """A column beside its own square, root or logarithm. A fit that follows curves lets each hide the other."""
+    alike = defaultdict(list)
+    for draft in ranked:
+        spaced = draft.values[:: 1 + len(draft.values) // _STEPS_COMPARED]
+        alike[(spaced[1:] > spaced[:-1]).tobytes()].append(draft)
+    for drafts in alike.values():
+        gone: set[Draft] = set()
+        for first, second in combinations(drafts[:_MOST_ALIKE], 2):
+            if not gone & {first, second} and (_is_rescaled(first, second) or _is_rescaled(second, first)):
+                gone.add(second)
+                yield Relation(second, (first,), rescaled=True)
+
+
+def _is_rescaled(column: Draft, source: Draft) -> bool:
+    if source.low < 0 or len(np.unique(source.sample)) < 2 * SPARE_ROWS:
+        return False
+    for scale in (np.square, np.sqrt, np.log1p, *[np.log] * bool(source.low > 0)):
+        rescaled = Draft(source.name, scale(source.values))
+        rescaled.measure()
+        if is_exact(column, (rescaled,)):
+            return True
+    return False
 
 
 def _suspects(drafts: list[Draft]) -> list[Draft]:
@@ -82,12 +102,12 @@ def _suspects(drafts: list[Draft]) -> list[Draft]:
     gappy = any(draft.gaps for draft in drafts)
     step = max(1, rows // (2 * len(drafts) + (4000 if gappy else 400)))
     sample = np.array([draft.values[::step] for draft in drafts])
-    if gappy or sample.shape[1] < len(drafts) + _SPARE_ROWS:
+    if gappy or sample.shape[1] < len(drafts) + SPARE_ROWS:
         chosen = _testable_together(sample)
-        drafts, sample = [drafts[at] for at in chosen], _complete(sample[chosen])
+        drafts, sample = [drafts[at] for at in chosen], complete_rows(sample[chosen])
     if len(drafts) < 2:
         return []
-    return [draft for draft, share in zip(drafts, _unexplained(_correlation(sample)), strict=True) if share < _NEARLY]
+    return [draft for draft, share in zip(drafts, _unexplained(_correlation(sample)), strict=True) if share < NEARLY]
 
 
 def _testable_together(sample: Matrix) -> list[int]:
@@ -95,7 +115,7 @@ def _testable_together(sample: Matrix) -> list[int]:
     seen = ~np.isnan(sample)
     means = np.nansum(sample, axis=1) / np.maximum(seen.sum(axis=1), 1)
     correlation = _correlation(np.where(seen, sample, means[:, None]))
-    if sample.shape[1] >= 1.2 * len(sample) + _SPARE_ROWS:
+    if sample.shape[1] >= 1.2 * len(sample) + SPARE_ROWS:
         looseness = _unexplained(correlation)
     else:
         np.fill_diagonal(correlation, 0)
@@ -103,7 +123,7 @@ def _testable_together(sample: Matrix) -> list[int]:
     chosen: list[int] = []
     complete = np.ones(sample.shape[1], bool)
     for at in np.argsort(looseness, kind="stable").tolist():
-        if (complete & seen[at]).sum() >= 2 * len(chosen) + _SPARE_ROWS:
+        if (complete & seen[at]).sum() >= 2 * len(chosen) + SPARE_ROWS:
             chosen.append(at)
             complete &= seen[at]
     return sorted(chosen)
@@ -114,14 +134,14 @@ def _linear(suspects: list[Draft], kept: Sequence[str]) -> Iterator[Relation]:
         return
     correlation = _correlation_of(suspects)
     basis, rest, weights = _basis(correlation, [draft.name in kept for draft in suspects])
-    coarsest = np.array([_coarsest_step(draft) for draft in suspects])
+    coarsest = np.array([coarsest_step(draft) for draft in suspects])
     for column, row in zip(rest, weights, strict=True):
         left = max(correlation[column, column] - row @ correlation[basis, column], _RIDGE)
-        if left > _EXACTLY**2 + coarsest[column] ** 2 + row**2 @ coarsest[basis] ** 2:
+        if left > EXACTLY**2 + coarsest[column] ** 2 + row**2 @ coarsest[basis] ** 2:
             continue  # Far more is left over than any rounding could explain.
         # A source counts if it explains far more than is left over.
         sources = tuple(suspects[basis[at]] for at in np.flatnonzero(row**2 > 4 * left))
-        if sources and _holds(suspects[column], sources):
+        if sources and is_exact(suspects[column], sources):
             yield Relation(suspects[column], sources)
 
 
@@ -131,7 +151,7 @@ def _basis(correlation: Matrix, pinned: list[bool]) -> tuple[list[int], list[int
     factor = np.zeros_like(correlation)
     for at in range(len(correlation)):
         left = correlation[at] - factor[: len(basis), at] @ factor[: len(basis)]
-        if left[at] >= _NEARLY:
+        if left[at] >= NEARLY:
             factor[len(basis)] = left / np.sqrt(left[at])
             basis.append(at)
     rest = sorted(set(range(len(correlation))) - set(basis))
@@ -151,61 +171,13 @@ def _basis(correlation: Matrix, pinned: list[bool]) -> tuple[list[int], list[int
     return basis, rest, weights
 
 
-def _holds(column: Draft, sources: tuple[Draft, ...]) -> bool:
-    """Is the fit exact, to within rounding, on every row that has all of these columns?"""
-    drafts = (column, *sources)
-    values = _complete(np.array([draft.values for draft in drafts]))
-    if values.shape[1] < len(drafts) + _SPARE_ROWS:
-        return False
-    values -= values.mean(axis=1, keepdims=True)
-    scales = values.std(axis=1)
-    if not scales.all():
-        return False
-    values /= scales[:, None]
-    weights = np.append(1, -np.linalg.lstsq(values[1:] @ values[1:].T, values[1:] @ values[0])[0])
-    residuals = weights @ values
-    if residuals.std() < _EXACTLY:
-        return True
-    steps = np.abs(weights) * [_step(draft) for draft in drafts] / scales + 1e-30
-    # Rounding to a step s adds an error of at most s/2, with variance s²/12. A column may also be exact
-    # on its grid, as a dial's setting is, so the residual must be what rounding the finer columns gives.
-    steps.sort()
-    ratios = residuals.var() / (np.cumsum(steps**2) / 12)
-    fits = (ratios > 1 / 3) & (ratios < 1.6) & (np.abs(residuals).max() < 0.75 * np.cumsum(steps))
-    return residuals.var() < _NEARLY and bool(fits.any())
-
-
-def _coarsest_step(draft: Draft) -> float:
-    """A quick bound on `_step`, in standard deviations."""
-    gaps = np.diff(np.unique(draft.sample))
-    return float(gaps.min() / draft.sample.std()) if len(gaps) > 16 else 1.0
-
-
-def _step(draft: Draft) -> float:
-    """The spacing of the grid that the values were rounded to, in whatever units they now are."""
-    precision = np.spacing(max(abs(draft.low), abs(draft.high)))
-    gaps = np.diff(np.unique(draft.present))
-    gaps = np.sort(gaps[gaps > 4 * precision])[:16]
-    if len(gaps) == 16:
-        for parts in range(1, 200):
-            multiples = gaps / gaps[0] * parts
-            if np.abs(multiples - np.rint(multiples)).max() < 0.02:
-                return float(gaps[0] / parts)
-    return float(precision)
-
-
-def _complete(values: Matrix) -> Matrix:
-    gappy = np.isnan(values).any(axis=0)
-    return values[:, ~gappy] if gappy.any() else values
-
-
 def _correlation_of(drafts: list[Draft]) -> Matrix:
     """Over all complete rows, a block at a time, so that the columns are never copied whole."""
     rows = len(drafts[0].values)
     centres = np.array([[draft.present.mean()] for draft in drafts])
     products, sums, count = np.zeros((len(drafts), len(drafts))), np.zeros(len(drafts)), 0
     for start in range(0, rows, 8192):
-        block = _complete(np.array([draft.values[start : start + 8192] for draft in drafts]) - centres)
+        block = complete_rows(np.array([draft.values[start : start + 8192] for draft in drafts]) - centres)
         products += block @ block.T
         sums += block.sum(axis=1)
         count += block.shape[1]

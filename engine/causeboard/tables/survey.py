@@ -162,7 +162,8 @@ def _set_aside_redundant(drafts: list[Draft], kept: list[str], outcome: str | No
     for relation in relations([draft for draft in drafts if not draft.why], kept, outcome):
         names = sorted(source.name for source in relation.sources)
         if len(names) == 1:
-            relation.column.why = f"it repeats {listed(names)} in other units or labels"
+            how = "on another scale" if relation.rescaled else "in other units or labels"
+            relation.column.why = f"it repeats {listed(names)} {how}"
             continue
         relation.column.why = f"it follows exactly from {listed(names)}"
         if outcome in names:
