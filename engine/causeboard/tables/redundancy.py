@@ -89,7 +89,7 @@ def _is_rescaled(column: Draft, source: Draft) -> bool:
     for scale in (np.square, np.sqrt, np.log1p, *[np.log] * bool(source.low > 0)):
         rescaled = Draft(source.name, scale(source.values))
         rescaled.measure()
-        if is_exact(column, (rescaled,)):
+        if any(_linear(_suspects([rescaled, column]), kept=())):
             return True
     return False
 
