@@ -62,7 +62,7 @@ def python(frame, folder):
     yield "oss-published", lambda report: causes(method="oss-published", progress=report)
     sites = frame.assign(site=np.where(np.arange(len(frame)) % 2, "north", "south"))
     yield "icp", lambda report: cb.find_causes(sites, "y", method="icp", environment="site", progress=report)
-    for name in ("kiko+", "kiko-tl", "kiko-rt", "anm-phsic"):
+    for name in methods("graph"):
         yield name, lambda report, name=name: cb.find_graph(frame, method=name, progress=report)
     yield "stability, 10 refits", partial(with_stability, graph, 10)
     yield "checks", partial(checks, graph, {})

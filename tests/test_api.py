@@ -88,3 +88,13 @@ def test_importing_the_entry_points_loads_no_heavy_library():
     heavy = {"torch", "sklearn", "statsmodels", "scipy.stats", "matplotlib", "networkx", "streamlit", "joblib"}
     program = f"import sys, causeboard as cb; cb.find_graph, cb.load; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_changing_a_table_leaves_the_result_as_it_was():
+    x, noise = np.random.default_rng(0).uniform(size=(2, 200))
+    result = cb.find_causes(pd.DataFrame({"x": x, "y": x + noise}), "y")
+    for read in (result.table, result.edges):
+        before, changed = read().copy(), read()
+        changed.loc[0, "theta"] = 99.0
+        changed["extra"] = 1
+        assert read().equals(before)

@@ -71,7 +71,7 @@ def test_parts_of_a_long_table_add_up_to_the_whole(monkeypatch, sort_by):
     frame = confounded(np.random.default_rng(0), 30_000, effect=0.05).sort_values(sort_by)
     whole = link_of(frame, "z")
     monkeypatch.setattr(columns_module, "_PART_ROWS", 5000)
-    assert list(map(len, Columns(prepare(frame)).split())) == pytest.approx([5000] * 6, rel=0.06)
+    assert list(map(len, Columns(prepare(frame)).split())) == pytest.approx([5000] * 6, abs=columns_module._DEALT_ROWS)
     parts = link_of(frame, "z")
     assert parts.theta == pytest.approx(whole.theta, abs=0.003)
     assert parts.ci_high - parts.ci_low == pytest.approx(whole.ci_high - whole.ci_low, rel=0.05)

@@ -100,6 +100,7 @@ class Estimator:
         return {column: _median(found[column]) if found[column] else _NO_ESTIMATE for column in wanted}
 
     def _once(self, wanted: list[int], repeat: int, progress: Progress) -> Iterator[tuple[int, Estimate]]:
+        # Choosing the drivers reports progress, so it is done here and not in a part's thread.
         columns, drivers = self.columns, self.drivers
         shares_gram = self.settings.learner in ON_SHARED_GRAM
         parts = columns.split(_ROWS_PER_TERM * self.terms if shares_gram else columns.table.rows)

@@ -14,7 +14,7 @@ from causeboard.causes.batches import FEWEST_DRAWS, batch_count, batch_estimates
 from causeboard.causes.estimate import Estimate, Estimator
 from causeboard.causes.neighbourhood import MOST_COLUMNS, Neighbourhood, neighbourhood
 from causeboard.causes.oss import OssSettings
-from causeboard.causes.screening import SCREEN_ROWS, Screen
+from causeboard.causes.screening import SCREEN_ROWS
 from causeboard.errors import listed
 from causeboard.graphs.assess import PARENT_LEVEL
 from causeboard.graphs.sample import sample_notes
@@ -62,7 +62,7 @@ class Roles:
         parents = set(everything.drivers)
         if is_last or not (blanket := self._blanket(found, everything.drivers)):
             return self._collected(verdicts, parents)
-        if causes := self._only_causes(everything.screen, blanket, found):
+        if causes := self._only_causes(everything, blanket, found):
             verdicts |= {column: _Verdict(found[column], "cause", "collider") for column in causes}
             self.notes += sample_notes(SCREEN_ROWS, self.problem.table.rows)
             return self._collected(verdicts, set(causes))
@@ -101,12 +101,14 @@ class Roles:
         likely.sort(key=lambda column: found[column].link.p_value)
         return sorted({*likely[:MOST_COLUMNS], *np.flatnonzero(self.stated).tolist()})
 
-    def _only_causes(self, screen: Screen, blanket: list[int], found: dict[int, Estimate]) -> list[int]:
+    def _only_causes(self, everything: Estimator, blanket: list[int], found: dict[int, Estimate]) -> list[int]:
         """The outcome's drivers, if the data alone show that it has no effects. Links too weak to orient stay open."""
+        if not (self.problem.constraints.is_empty and self.columns.independent):
+            return []
+        screen = everything.screen
         drivers = [column for column in screen.drivers if found[column].link.p_value < PARENT_LEVEL]
         unexplained = any(found[column].link.strength > _WEAK for column in blanket if column not in drivers)
-        plain = self.problem.constraints.is_empty and self.columns.independent
-        return drivers if drivers and plain and not unexplained and screen.shows_only_causes(drivers) else []
+        return drivers if drivers and not unexplained and screen.shows_only_causes(drivers) else []
 
     def _earlier(self, graph: Neighbourhood, found: dict[int, Estimate], progress: Progress) -> dict[int, _Verdict]:
         outcome = self.outcome

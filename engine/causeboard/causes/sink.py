@@ -1,5 +1,6 @@
 """Showing that an outcome causes nothing, which spares the search for the graph around it."""
 
+from functools import cache, partial
 from itertools import permutations
 
 from causeboard.graphs.direction import INDEPENDENT, Bars, dependence, misfits
@@ -16,12 +17,7 @@ def is_sink(scores: Scores, outcome: int, linked: int) -> bool:
     any other column linked to the outcome are dependent until then.
     """
     bars = Bars.at(scores.features.rows)
-    around: dict[int, int] = {}
-
-    def neighbours(column: int) -> int:
-        if column not in around:
-            around[column] = scores.drivers(column, without=1 << outcome)
-        return around[column]
+    neighbours = cache(partial(scores.drivers, without=1 << outcome))
 
     def collide(first: int, second: int) -> bool:
         if neighbours(first) >> second & 1 or neighbours(second) >> first & 1:

@@ -69,7 +69,7 @@ class Orientation:
         reasons |= dict.fromkeys(filter(self._unrivalled, self._colliders(roomy)), "collider")
         between = [edge for edge in roomy if reasons[edge] == "undecided" and self._between_arms(*edge, reasons)]
         reasons |= dict.fromkeys(filter(self._unrivalled, between), "collider")
-        # Forcing has no test of its own, so it must not go against the guess, or start where the model has failed.
+        # Forcing leans on other arrows, so it must not go against the guess, or start where the model has failed.
         failed = {column for edge, reason in reasons.items() if reason == "confounded" for column in edge}
         sound = {edge for edge in waiting if margins[edge].guess > -self.bar and edge[0] not in failed}
         self._propagate(reasons, {edge for edge in sound if not self._crowded(*edge)})

@@ -138,7 +138,7 @@ class OrderSearch:
     def _shaken(self, order: list[int]) -> list[int]:
         """Turn a few edges round. A wrong order shows as extra edges between siblings, so those are likelier."""
         for _ in range(_TURNS + len(order) // 15):
-            parents = dict(zip(order, (family.parents for family in self._families_in(order)), strict=True))
+            parents = self._scored_parents(order)
             edges = [(source, target) for target in order for source in members(parents[target])]
             if not edges:
                 break
@@ -149,11 +149,14 @@ class OrderSearch:
 
     def turned(self, order: list[int], source: int, target: int) -> list[int]:
         """The target goes before the source, with its other ancestors, so that no more edges turn than must."""
-        parents = dict(zip(order, (family.parents for family in self._families_in(order)), strict=True))
+        parents = self._scored_parents(order)
         start, moving = order.index(source), 1 << target
         for column in reversed(order[start + 1 :]):
             moving |= parents[column] & ~(1 << source) if moving >> column & 1 else 0
         return order[:start] + sorted(order[start:], key=lambda column: not moving >> column & 1)
+
+    def _scored_parents(self, order: list[int]) -> dict[int, int]:
+        return dict(zip(order, (family.parents for family in self._families_in(order)), strict=True))
 
     def _families_in(self, order: list[int]) -> list[Family]:
         return list(map(self.family, order, _prefixes(order)))
