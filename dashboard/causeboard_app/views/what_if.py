@@ -49,7 +49,7 @@ def _value(run: Run, name: str) -> float | str:
     low, offered, high = own_units(run.result, name, quantiles)
     return st.number_input(
         "to",
-        value=float(offered),
+        value=float(f"{offered:.13g}"),
         step=float(f"{(high - low) / 20:.0e}"),
         format="%g",
         key=key,
